@@ -1,0 +1,97 @@
+//! The memory that flat lists and text point into.
+
+use super::{Item, Out, Type};
+use crate::limits::{Result, memory};
+
+/// A bump allocator of words. Compiled code allocates by advancing `next`, and frees by restoring both fields.
+#[repr(C)]
+#[derive(Debug)]
+pub struct Arena {
+    next: *mut u64,
+    end: *mut u64,
+    chunks: Vec<Vec<u64>>,
+}
+
+// SAFETY: the pointers lead only into chunks that the arena owns, and `&Arena` gives no access to them.
+unsafe impl Send for Arena {}
+unsafe impl Sync for Arena {}
+
+impl Default for Arena {
+    fn default() -> Self {
+        let nowhere = std::ptr::dangling_mut();
+        Self { next: nowhere, end: nowhere, chunks: Vec::new() }
+    }
+}
+
+impl Arena {
+    /// `len` words of no particular content. They stay put until the arena is cleared or dropped, which the
+    /// lifetime does not say: flat data hold plain addresses, and their owner keeps their arena.
+    #[inline]
+    pub fn alloc<'a>(&mut self, len: usize) -> Result<&'a mut [u64]> {
+        if (self.end.addr() - self.next.addr()) / 8 < len {
+            self.open_chunk(len)?;
+        }
+        let start = self.next;
+        // SAFETY: `len` initialised words lie between `next` and `end`, and no one else has them.
+        unsafe {
+            self.next = start.add(len);
+            Ok(std::slice::from_raw_parts_mut(start, len))
+        }
+    }
+
+    /// Moves on to a chunk of at least `len` words. The chunks after the current one are free.
+    #[cold]
+    fn open_chunk(&mut self, len: usize) -> Result<()> {
+        let current = self.chunks.iter().position(|chunk| chunk.as_ptr_range().end == self.end.cast_const());
+        let place = current.map_or(0, |current| current + 1);
+        if self.chunks.get(place).is_none_or(|chunk| chunk.len() < len) {
+            self.chunks.truncate(place);
+            let usual = 64 << place.min(17);
+            self.chunks.push(memory::filled(0, len.max(usual) as u64)?);
+        }
+        let range = self.chunks[place].as_mut_ptr_range();
+        (self.next, self.end) = (range.start, range.end);
+        Ok(())
+    }
+
+    /// Frees everything, and keeps the chunks.
+    pub fn clear(&mut self) {
+        if let Some(first) = self.chunks.first_mut() {
+            let range = first.as_mut_ptr_range();
+            (self.next, self.end) = (range.start, range.end);
+        }
+    }
+}
+
+/// One flat datum with the memory that it points into.
+#[derive(Debug)]
+pub struct Held {
+    words: Box<[u64]>,
+    _arena: Arena,
+}
+
+impl Held {
+    /// Holds the `width` words that `write` gives.
+    pub fn new(width: usize, write: impl FnOnce(&mut Out<'_>) -> Result<()>) -> Result<Self> {
+        let (mut words, mut arena) = (vec![0; width].into_boxed_slice(), Arena::default());
+        write(&mut Out::new(&mut words, &mut arena))?;
+        Ok(Self { words, _arena: arena })
+    }
+
+    /// Holds words that point only into `arena`, or into memory that outlives the holder.
+    pub fn in_arena(words: Box<[u64]>, arena: Arena) -> Self {
+        Self { words, _arena: arena }
+    }
+
+    pub fn copy_of(item: Item<'_>) -> Result<Self> {
+        Self::new(item.words.len(), |out| out.copy(item))
+    }
+
+    pub fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    pub fn item<'a>(&'a self, ty: &'a Type) -> Item<'a> {
+        Item::new(ty, &self.words)
+    }
+}

@@ -1,0 +1,16 @@
+//! The games. Each is one `Declaration`, which feeds validation, help and the schema, and one `Solve`.
+
+mod declaration;
+mod params;
+mod solve;
+
+pub use declaration::{Column, Declaration, Estimate, Fact, Open, Rule, Shape};
+pub use params::{Fallback, Kind, Param, Params, Refusal};
+pub use solve::{Caller, Columns, Reader, Rules, Setup, Solve};
+
+/// Every game, in the order of the manual.
+pub static GAMES: &[&Declaration] = &[];
+
+pub fn named(name: &str) -> Option<&'static Declaration> {
+    GAMES.iter().copied().find(|game| game.name == name)
+}

@@ -1,0 +1,67 @@
+//! The handle through which a long computation is stopped and reports progress.
+
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use super::{Cause, Fault, Result, memory};
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Makes every later `Watch::check` fail.
+pub fn interrupt() {
+    INTERRUPTED.store(true, Relaxed);
+}
+
+pub fn interrupted() -> bool {
+    INTERRUPTED.load(Relaxed)
+}
+
+/// Watches one solve. The default has no deadline.
+#[derive(Debug, Default)]
+pub struct Watch {
+    timeout: Option<(Instant, Duration)>,
+    /// The current stage's place in the whole, and the share of the whole that is done, as `f32` bits.
+    stage: [AtomicU32; 2],
+    done: AtomicU32,
+}
+
+impl Watch {
+    pub fn new(timeout: Option<Duration>) -> Self {
+        Self { timeout: timeout.map(|limit| (Instant::now(), limit)), ..Self::default() }
+    }
+
+    /// Fails if the work should stop. Long loops call it every millisecond or so.
+    pub fn check(&self) -> Result<()> {
+        if interrupted() {
+            return Err(Fault::new(Cause::Interrupted, "interrupted"));
+        }
+        if let Some((start, limit)) = self.timeout
+            && start.elapsed() > limit
+        {
+            let limit = humantime::format_duration(limit);
+            return Err(Fault::new(Cause::Timeout, format!("ran past the time limit of {limit} (--timeout)")));
+        }
+        memory::afford(0)
+    }
+
+    /// Records that `done` of the current stage's `total` steps are done, then checks.
+    pub fn progress(&self, done: u64, total: u64) -> Result<()> {
+        let [from, to] = self.stage.each_ref().map(|bits| f32::from_bits(bits.load(Relaxed)));
+        let share = from + (to - from) * (done as f32 / total.max(1) as f32).min(1.0);
+        // Floats that are not negative are ordered as their bits are.
+        self.done.fetch_max(share.to_bits(), Relaxed);
+        self.check()
+    }
+
+    /// Starts a stage that takes `share` of the work that is left.
+    pub fn begin_stage(&self, share: f32) {
+        let from = self.done();
+        self.stage[0].store(from.to_bits(), Relaxed);
+        self.stage[1].store((from + (1.0 - from) * share).to_bits(), Relaxed);
+    }
+
+    /// The share of the work that is done, from 0 to 1.
+    pub fn done(&self) -> f32 {
+        f32::from_bits(self.done.load(Relaxed))
+    }
+}

@@ -1,0 +1,6 @@
+//! The `rungs` command.
+
+#[global_allocator]
+static ALLOCATOR: rungs::Metered = rungs::Metered;
+
+fn main() {}

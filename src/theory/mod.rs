@@ -1,0 +1,8 @@
+//! The mathematics. Nothing here knows of specs, caches or files.
+
+mod fraction;
+pub mod partizan;
+mod word;
+
+pub use fraction::Fraction;
+pub use word::Word;
