@@ -1,6 +1,7 @@
 //! The games. Each is one `Declaration`, which feeds validation, help and the schema, and one `Solve`.
 
 mod declaration;
+mod impartial_columns;
 mod params;
 mod solve;
 

@@ -1,6 +1,8 @@
 //! The mathematics. Nothing here knows of specs, caches or files.
 
 mod fraction;
+pub mod impartial;
+pub mod interner;
 pub mod partizan;
 mod word;
 
