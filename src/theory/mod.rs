@@ -1,9 +1,14 @@
 //! The mathematics. Nothing here knows of specs, caches or files.
 
+pub mod code;
 mod fraction;
 pub mod impartial;
 pub mod interner;
+pub mod nim;
+pub mod numbers;
+pub mod order;
 pub mod partizan;
+pub mod periods;
 mod word;
 
 pub use fraction::Fraction;
