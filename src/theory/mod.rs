@@ -9,6 +9,7 @@ pub mod numbers;
 pub mod order;
 pub mod partizan;
 pub mod periods;
+mod tables;
 mod word;
 
 pub use fraction::Fraction;
