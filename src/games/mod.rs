@@ -2,6 +2,7 @@
 
 mod declaration;
 mod impartial_columns;
+mod moore;
 mod params;
 mod solve;
 
@@ -10,7 +11,7 @@ pub use params::{Fallback, Kind, Param, Params, Refusal};
 pub use solve::{Caller, Columns, Reader, Rules, Setup, Solve};
 
 /// Every game, in the order of the manual.
-pub static GAMES: &[&Declaration] = &[];
+pub static GAMES: &[&Declaration] = &[&moore::MOORE];
 
 pub fn named(name: &str) -> Option<&'static Declaration> {
     GAMES.iter().copied().find(|game| game.name == name)

@@ -4,6 +4,7 @@ pub mod code;
 mod fraction;
 pub mod impartial;
 pub mod interner;
+pub mod moore;
 pub mod nim;
 pub mod numbers;
 pub mod order;

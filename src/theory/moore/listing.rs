@@ -1,0 +1,85 @@
+//! Writes the heaps of consecutive positions, at the speed of copying them.
+
+use multiversion::multiversion;
+
+use super::ranking::{Ranking, count};
+use crate::limits::Result;
+
+/// The most places that are written as one vector.
+const WINDOW: usize = 16;
+
+/// Lists the positions up to a cap. A position is the top of its block plus an entry from a table of tails.
+pub struct Listing {
+    ranking: Ranking,
+    /// How many of the smallest heaps are a tail.
+    tail: usize,
+    /// The last `WINDOW` places of the first positions, or all their places and then zeros.
+    tails: Vec<[u16; WINDOW]>,
+}
+
+impl Listing {
+    pub fn new(n: usize, cap: usize) -> Result<Self> {
+        const MOST_TAILS: usize = 1 << 14;
+        let worthwhile = (count(n, cap) / 8.0).min(MOST_TAILS as f64);
+        let tail = (2..=n.min(WINDOW)).take_while(|&tail| count(tail, cap) <= worthwhile).last().unwrap_or(1);
+        let (ranking, mut heaps) = (Ranking::capped(n, cap)?, vec![0; tail]);
+        let tails = (0..ranking.block(tail, cap).min(MOST_TAILS)).map(|_| {
+            let mut window = [0; WINDOW];
+            window[n.min(WINDOW) - tail..].iter_mut().zip(&heaps).for_each(|(place, &heap)| *place = heap as u16);
+            ranking.advance(&mut heaps);
+            window
+        });
+        Ok(Self { tails: tails.collect(), ranking, tail })
+    }
+
+    /// Fills `out` with the heaps of the positions from rank `start` on.
+    pub fn fill(&self, start: usize, out: &mut [u64]) {
+        match self.ranking.n() {
+            ..=4 => fill::<4>(self, start, out),
+            5..=8 => fill::<8>(self, start, out),
+            _ => fill::<WINDOW>(self, start, out),
+        }
+    }
+}
+
+#[multiversion(targets("x86_64+avx512bw+avx512vl", "x86_64+avx2"))]
+fn fill<const WIDTH: usize>(listing: &Listing, start: usize, out: &mut [u64]) {
+    let (ranking, n) = (&listing.ranking, listing.ranking.n());
+    let (front, top) = (n.saturating_sub(WIDTH), n - listing.tail);
+    let mut heaps = vec![0; n.max(WIDTH)];
+    let (mut skipped, mut at) = (ranking.unrank(start, &mut heaps[..top]), 0);
+    while at < out.len() {
+        let len = ranking.block(listing.tail, ranking.most_after(&heaps[..top]));
+        let mut shared: [u64; WIDTH] = std::array::from_fn(|place| heaps[front + place] as u64);
+        let tails = if listing.tail == 1 {
+            // One heap may run past the table, which then counts on from where the fill starts.
+            shared[n - front - 1] = skipped as u64;
+            &listing.tails[..listing.tails.len().min(len - skipped)]
+        } else {
+            &listing.tails[skipped..len]
+        };
+        for tail in tails {
+            let mut window = shared;
+            for place in 0..WIDTH {
+                window[place] += u64::from(tail[place]);
+            }
+            // What runs past a short position is overwritten by the next.
+            if let Some(words) = out.get_mut(at + front..at + front + WIDTH) {
+                words.copy_from_slice(&window);
+            } else if at < out.len() {
+                out[at..at + n].copy_from_slice(&{ window }[..n]);
+            } else {
+                return;
+            }
+            if WIDTH == WINDOW && front > 0 {
+                out[at..at + front].iter_mut().zip(&heaps).for_each(|(word, &heap)| *word = heap as u64);
+            }
+            at += n;
+        }
+        skipped += tails.len();
+        if skipped == len {
+            skipped = 0;
+            ranking.advance(&mut heaps[..top]);
+        }
+    }
+}

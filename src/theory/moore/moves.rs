@@ -1,0 +1,90 @@
+//! The moves, listed one by one, and the plain solver that reads them.
+
+use super::{Ruleset, ranking::Ranking};
+use crate::limits::{Result, Watch, deeper};
+use crate::theory::impartial::{Measure, Ranked};
+
+/// Lists the moves from a position, or those that touch only the largest heaps of one.
+pub struct Moves<'a> {
+    ranking: &'a Ranking,
+    take: usize,
+    /// How many heaps a move lowers, at least and at most.
+    widths: (usize, usize),
+    /// What the move leaves, largest first, and its rank.
+    pub heaps: Vec<usize>,
+    pub rank: usize,
+    /// The places that the move lowered, from the small end.
+    pub places: Vec<usize>,
+}
+
+impl<'a> Moves<'a> {
+    pub fn new(ranking: &'a Ranking, rules: Ruleset, k: usize) -> Self {
+        let widths = (if rules.exact { k } else { 1 }, k);
+        Self { ranking, take: rules.take, widths, heaps: Vec::new(), rank: 0, places: Vec::new() }
+    }
+
+    /// Shows `visit` each move from `heaps` for as long as it answers true. Different moves may leave the same heaps.
+    pub fn list(&mut self, heaps: &[usize], visit: &mut impl FnMut(&Self) -> Result<bool>) -> Result<()> {
+        heaps.clone_into(&mut self.heaps);
+        self.rank = self.ranking.rank(heaps);
+        self.places.clear();
+        self.lower_one_of(heaps, heaps.len(), self.take, visit).map(drop)
+    }
+
+    /// Extends the move by one of the first `len` heaps, which it has not yet disturbed. Equal heaps are alike, so
+    /// they are lowered from the small end and by ever less: `taken` is what the heap at `len` lost.
+    fn lower_one_of(
+        &mut self,
+        from: &[usize],
+        len: usize,
+        taken: usize,
+        visit: &mut impl FnMut(&Self) -> Result<bool>,
+    ) -> Result<bool> {
+        let still_needed = self.widths.0.saturating_sub(self.places.len() + 1);
+        for place in (still_needed..len).rev() {
+            let most = match from.get(place + 1) {
+                Some(&next) if next == from[place] && place + 1 < len => continue,
+                Some(&next) if next == from[place] => taken,
+                _ => self.take,
+            };
+            let (rank, mut at) = (self.rank, place);
+            self.places.push(place);
+            for taken in 1..=most.min(from[place]) {
+                while self.heaps.get(at + 1) == Some(&self.heaps[at]) {
+                    at += 1;
+                }
+                self.heaps[at] -= 1;
+                self.rank -= self.ranking.block(self.ranking.n() - at - 1, self.heaps[at]);
+                let width = self.places.len();
+                let go_on = (width < self.widths.0 || visit(self)?)
+                    && match width {
+                        _ if width == self.widths.1 => true,
+                        ..32 => self.lower_one_of(from, place, taken, visit)?,
+                        _ => deeper(|| self.lower_one_of(from, place, taken, visit))?,
+                    };
+                if !go_on {
+                    return Ok(false);
+                }
+            }
+            self.places.pop();
+            self.heaps.copy_within(place..at, place + 1);
+            (self.heaps[place], self.rank) = (from[place], rank);
+        }
+        Ok(true)
+    }
+}
+
+/// Solves every position of `ranking` by reading each of its options.
+pub fn solve(ranking: &Ranking, rules: Ruleset, k: usize, measure: Measure, watch: &Watch) -> Result<Ranked> {
+    let (mut solver, mut moves) = (Ranked::new(measure, rules.play), Moves::new(ranking, rules, k));
+    let mut heaps = vec![0; rules.n];
+    solver.solve(ranking.count() as u64, watch, |_, options| {
+        moves.list(&heaps, &mut |option| {
+            options.push(option.rank);
+            options.check().map(|()| !options.are_enough())
+        })?;
+        ranking.advance(&mut heaps);
+        Ok(())
+    })?;
+    Ok(solver)
+}
