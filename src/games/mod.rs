@@ -1,6 +1,8 @@
 //! The games. Each is one `Declaration`, which feeds validation, help and the schema, and one `Solve`.
 
+mod coupons;
 mod declaration;
+mod domineering;
 mod impartial_columns;
 mod moore;
 mod params;
@@ -11,7 +13,7 @@ pub use params::{Fallback, Kind, Param, Params, Refusal};
 pub use solve::{Caller, Columns, Reader, Rules, Setup, Solve};
 
 /// Every game, in the order of the manual.
-pub static GAMES: &[&Declaration] = &[&moore::MOORE];
+pub static GAMES: &[&Declaration] = &[&moore::MOORE, &coupons::COUPONS, &domineering::DOMINEERING];
 
 pub fn named(name: &str) -> Option<&'static Declaration> {
     GAMES.iter().copied().find(|game| game.name == name)

@@ -1,6 +1,8 @@
 //! The mathematics. Nothing here knows of specs, caches or files.
 
 pub mod code;
+pub mod coupons;
+pub mod domineering;
 mod fraction;
 pub mod impartial;
 pub mod interner;

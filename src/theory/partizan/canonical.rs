@@ -18,6 +18,9 @@ impl<'s> Work<'s> {
             self.drop_dominated(&mut sides[player as usize], player)?;
             options.extend_from_slice(&sides[player as usize]);
         }
+        if let Some(closed) = closed_form(sides) {
+            return self.tables.forms.closed(closed);
+        }
         // Bypassing keeps the value, so this one draft serves for every test.
         let draft = Form::draft(&options, sides[0].len());
         self.with_draft = None;
@@ -81,8 +84,7 @@ impl<'s> Work<'s> {
         let opponent = player.opponent();
         let (mut place, mut bypassed, mut replies) = (0, false, Nodes::new());
         while let Some(&option) = options.get(place) {
-            let Some(reply) = self.find_option(option, opponent, |work, reply| work.prefers(opponent, reply, whole))?
-            else {
+            let Some(reply) = self.reversing_reply(option, opponent, whole)? else {
                 place += 1;
                 continue;
             };
@@ -97,6 +99,15 @@ impl<'s> Work<'s> {
             }
         }
         if bypassed { self.drop_dominated(options, player) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn reversing_reply(&mut self, option: Node<'s>, opponent: Player, whole: Node<'_>) -> Result<Option<Node<'s>>> {
+        // The replies to a closed form all stop at its number, and a nimber may have very many.
+        if option.closed.is_some() && option.stop(opponent).to(opponent) < whole.stop(opponent).to(opponent) {
+            return Ok(None);
+        }
+        self.find_option(option, opponent, |work, reply| work.prefers(opponent, reply, whole))
     }
 
     /// The game with these canonical options.

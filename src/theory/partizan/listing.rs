@@ -36,6 +36,13 @@ impl Tables {
             if a.birthday() != b.birthday() {
                 return a.birthday().cmp(&b.birthday());
             }
+            if let (Entry::Closed(a), Entry::Closed(b)) = (&mut a, &mut b)
+                && a.ups.signum() == b.ups.signum()
+            {
+                // Long runs of ups would only shorten together, and two steps leave the nimbers as they were.
+                let shared = a.ups.signum() * ((a.ups.abs().min(b.ups.abs()) - 2).max(0) & !1);
+                (a.ups, b.ups) = (a.ups - shared, b.ups - shared);
+            }
             for player in Player::BOTH {
                 let (mut of_a, mut of_b) = (self.entries(a, player), self.entries(b, player));
                 loop {

@@ -193,4 +193,6 @@ impl Store {
 }
 
 #[cfg(test)]
+mod plain;
+#[cfg(test)]
 mod tests;

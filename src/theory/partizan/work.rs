@@ -78,8 +78,12 @@ impl<'s> Work<'s> {
     where
         's: 'a,
     {
-        for option in node.closed.filter(|closed| !closed.is_number()).iter().flat_map(|closed| closed.options(player))
-        {
+        let Some(closed) = node.closed.filter(|closed| !closed.is_number()) else { return Ok(None) };
+        for (tried, option) in closed.options(player).enumerate() {
+            // A search that has come this far is likely to need them all.
+            if tried == 1000 {
+                afford_forms(closed.count_options(player))?;
+            }
             self.step()?;
             let option = self.tables.forms.closed(option)?;
             if test(self, option)? {
