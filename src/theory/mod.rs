@@ -1,6 +1,7 @@
 //! The mathematics. Nothing here knows of specs, caches or files.
 
 pub mod code;
+pub mod coins;
 pub mod coupons;
 pub mod domineering;
 mod fraction;
@@ -9,6 +10,7 @@ pub mod interner;
 pub mod moore;
 pub mod nim;
 pub mod numbers;
+pub mod octal;
 pub mod order;
 pub mod partizan;
 pub mod periods;

@@ -10,7 +10,7 @@ pub fn covering_radius(basis: &[u64], len: u32, watch: &Watch) -> Result<u32> {
     let mut radius = len - support(basis).count_ones();
     for part in direct_summands(basis) {
         let redundancy = support(&part).count_ones() - part.len() as u32;
-        let small_table = redundancy <= 16 || (redundancy <= 32 && part.len() > 6);
+        let small_table = redundancy <= (2 * part.len() as u32).clamp(16, 32);
         radius += if small_table { by_syndromes(&part, watch)? } else { by_search(&part, watch)? };
     }
     Ok(radius)

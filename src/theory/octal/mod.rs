@@ -1,0 +1,12 @@
+//! Octal games: take counters from a heap, and leave up to two heaps.
+
+mod anchors;
+mod rules;
+mod sequence;
+mod solver;
+mod table;
+#[cfg(test)]
+mod tests;
+
+pub use rules::{Code, Rules, Split};
+pub use sequence::Sequence;
