@@ -6,6 +6,7 @@
 mod data;
 mod games;
 mod limits;
+mod report;
 mod store;
 mod theory;
 

@@ -86,7 +86,7 @@ impl Coupons {
         mover: Player,
         left: usize,
     ) -> impl Iterator<Item = &'a Move> {
-        let best = table.worth(mover, left).into();
+        let best = i128::from(table.worth(mover, left));
         let moves = table.moves[mover as usize].iter();
         moves.filter(move |one| one.worth(self.solved(one.next).worth(mover.opponent(), left)) == best)
     }

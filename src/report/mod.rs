@@ -1,0 +1,6 @@
+//! Results for people and for other programs.
+
+pub mod export;
+pub mod json;
+pub mod phrases;
+pub mod terminal;

@@ -1,0 +1,263 @@
+//! The ledger: a line of JSON for each seal and each scoring, only ever added to.
+//!
+//! A seal names the cells that had been looked at when it was made. A standing is a function of that and the cell, so
+//! it needs no clock and no cache, and holds for cells that join the grid later. Nor does it depend on the order of
+//! lines, so git may merge two ledgers by keeping the lines of both.
+
+use std::path::{Component, Path, PathBuf};
+use std::{fs, iter::repeat_n};
+
+use hashbrown::HashSet;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::error::{Attempt, Error, Result};
+use super::folder::{Changes, Files, Folder};
+use super::identities::{Identity, Set, identity};
+use super::{Findings, Heading, Marks, Score, Sealed, Standing, Wording};
+
+pub const FILE: &str = "ledger.jsonl";
+const ATTRIBUTES: (&str, &str) = (".gitattributes", "* -text\nledger.jsonl merge=union\n");
+/// What git leaves around both sides of a conflict, where it was not told to keep both.
+const CONFLICT_MARKS: [&str; 4] = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"];
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "kebab-case")]
+pub enum Event {
+    /// The folder now belongs to this spec. The path starts from the folder, so a project can move.
+    Spec {
+        path: String,
+    },
+    /// These cells have been computed, by this rung or elsewhere in the project.
+    Looked {
+        game: String,
+        cells: Set,
+    },
+    Seal(Box<Seal>),
+    Score(Scoring),
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Seal {
+    #[serde(flatten)]
+    pub wording: Wording,
+    #[serde(flatten)]
+    pub sealed: Sealed,
+    /// For a rung that has no results yet.
+    pub rung: Heading,
+    /// The ids of the sets that had been looked at.
+    pub seen: Vec<String>,
+    /// If `run` made the seal, the other cells of its grid.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grid: Option<Set>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Scoring {
+    pub prediction: String,
+    pub revision: String,
+    pub date: String,
+    /// A hash of the verdicts that ignores their order. A run that would repeat it adds no line.
+    pub verdicts: String,
+    #[serde(flatten)]
+    pub marks: Marks,
+}
+
+#[derive(Default)]
+pub struct Ledger {
+    text: String,
+    pub events: Vec<Event>,
+    grown: bool,
+}
+
+pub fn now() -> String {
+    format!("{:.0}", Timestamp::now())
+}
+
+impl Ledger {
+    pub fn read(folder: &Folder) -> Result<Self> {
+        let file = folder.name(FILE);
+        let text = String::from_utf8(folder.read(FILE)?.unwrap_or_default()).map_err(|e| Error::damaged(&file, e))?;
+        let mut events = Vec::new();
+        for (number, line) in (1..).zip(text.lines()) {
+            if line.trim().is_empty() || CONFLICT_MARKS.iter().any(|mark| line.starts_with(mark)) {
+                continue;
+            }
+            match serde_json::from_str(line) {
+                Ok(Event::Unknown) => return Err(Error::Newer { file, found: format!("line {number}") }),
+                Ok(event) => events.push(event),
+                Err(_) => {
+                    let cause = format!("line {number} is not a ledger entry; restore the file from version control");
+                    return Err(Error::damaged(file, cause));
+                }
+            }
+        }
+        Ok(Self { text, events, grown: false })
+    }
+
+    pub fn add(&mut self, event: Event) {
+        if !self.text.is_empty() && !self.text.ends_with('\n') {
+            self.text.push('\n');
+        }
+        self.text += &format!("{}\n", serde_json::json!(event));
+        self.events.push(event);
+        self.grown = true;
+    }
+
+    /// Adds the new lines to `changes`.
+    pub fn save(&self, folder: &Folder, changes: &mut Changes) {
+        if self.grown {
+            changes.write(FILE, self.text.clone().into_bytes());
+            if !folder.holds(ATTRIBUTES.0) {
+                changes.write(ATTRIBUTES.0, ATTRIBUTES.1.into());
+            }
+        }
+    }
+
+    pub fn seals(&self) -> impl DoubleEndedIterator<Item = &Seal> {
+        self.events.iter().filter_map(|event| if let Event::Seal(seal) = event { Some(&**seal) } else { None })
+    }
+
+    pub fn seals_of<'a>(&'a self, revision: &'a str) -> impl Iterator<Item = &'a Seal> {
+        self.seals().filter(move |seal| seal.wording.revision == revision)
+    }
+
+    pub fn scorings_of<'a>(&'a self, revision: &'a str) -> impl DoubleEndedIterator<Item = &'a Scoring> {
+        let scorings =
+            self.events.iter().filter_map(|e| if let Event::Score(scoring) = e { Some(scoring) } else { None });
+        scorings.filter(move |scoring| scoring.revision == revision)
+    }
+
+    /// The sets of cells of one game that are known to have been looked at.
+    pub fn looked<'a>(&'a self, of: &'a str) -> impl Iterator<Item = &'a Set> {
+        self.events.iter().filter_map(move |event| match event {
+            Event::Looked { game, cells } if game == of => Some(cells),
+            _ => None,
+        })
+    }
+
+    /// Whether any line needs the set.
+    pub fn mentions(&self, set: &Set) -> bool {
+        self.text.contains(&set.id)
+    }
+
+    /// Records whichever of `cells` are news, and gives all that are now known.
+    pub fn note_looked(
+        &mut self,
+        folder: &Folder,
+        game: &str,
+        cells: impl IntoIterator<Item = Identity>,
+        changes: &mut Changes,
+    ) -> Result<HashSet<Identity>> {
+        let mut known = union(self.looked(game), folder)?;
+        let news: Vec<_> = cells.into_iter().filter(|cell| known.insert(*cell)).collect();
+        if !news.is_empty() {
+            self.add(Event::Looked { game: game.to_owned(), cells: Set::new(news, changes) });
+        }
+        Ok(known)
+    }
+
+    /// Makes `spec` the folder's owner, unless another spec that still exists is.
+    pub fn claim_for(&mut self, folder: &Folder, spec: &Path) -> Result<()> {
+        let Some(home) = fs::canonicalize(&folder.path).if_present("open", &folder.path)? else { return Ok(()) };
+        // A spec that was read from a pipe has no place of its own.
+        let Ok(spec) = fs::canonicalize(spec) else { return Ok(()) };
+        let recorded =
+            self.events.iter().rev().find_map(|e| if let Event::Spec { path } = e { Some(path) } else { None });
+        match recorded.and_then(|path| fs::canonicalize(home.join(path)).ok()) {
+            Some(owner) if owner == spec => {}
+            Some(owner) if owner.file_stem() == spec.file_stem() => {
+                return Err(Error::Taken { folder: folder.path.clone(), owner, spec });
+            }
+            _ => {
+                let path = way(&home, &spec).to_string_lossy().into_owned();
+                if recorded != Some(&path) {
+                    self.add(Event::Spec { path });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The standing of each verdict. Where two branches sealed the same revision, the lesser standing counts.
+    pub fn standings(&self, folder: &Folder, findings: &Findings) -> Result<Vec<Vec<Standing>>> {
+        let outline = &findings.outline;
+        let mut standings = Vec::new();
+        // Predictions that were sealed together have the same standings.
+        let (mut sets, mut by_cell) = (None, Vec::new());
+        for (claim, scoring) in outline.claims.iter().zip(&findings.scorings) {
+            let revision = claim.revision.to_string();
+            let seals: Vec<_> = self.seals_of(&revision).collect();
+            let wanted = (
+                self.seen_by(&seals, folder)?,
+                seals.iter().filter_map(|seal| seal.grid.clone()).collect::<Vec<_>>(),
+                seals.is_empty(),
+            );
+            if sets.as_ref() != Some(&wanted) {
+                let (seen, grid) = (union(wanted.0.iter(), folder)?, union(wanted.1.iter(), folder)?);
+                let standing = |cell| match identity(cell) {
+                    cell if seals.is_empty() || seen.contains(&cell) => Standing::Fit,
+                    cell if grid.contains(&cell) => Standing::SameRun,
+                    _ => Standing::Forecast,
+                };
+                (by_cell, sets) = (outline.identities.iter().copied().map(standing).collect(), Some(wanted));
+            }
+            let of_rung = || by_cell.iter().copied().min().unwrap_or(Standing::Fit);
+            standings
+                .push(scoring.verdicts.iter().map(|one| one.cell.map_or_else(of_rung, |cell| by_cell[cell])).collect());
+        }
+        Ok(standings)
+    }
+
+    fn seen_by(&self, seals: &[&Seal], folder: &Folder) -> Result<Vec<Set>> {
+        let ids = seals.iter().flat_map(|seal| seal.seen.iter().map(|id| (&seal.rung.game, id)));
+        let lost = |id| Error::damaged(folder.name(FILE), format!("the line for the set of cells {id} is gone"));
+        ids.map(|(game, id)| self.looked(game).find(|set| set.id == *id).cloned().ok_or_else(|| lost(id))).collect()
+    }
+
+    /// Adds what the ledger knows to the scores of the spec's predictions, and then every other revision.
+    pub fn complete(&self, scoreboard: &mut Vec<Score>) {
+        for (place, event) in self.events.iter().enumerate() {
+            let Event::Seal(seal) = event else { continue };
+            if scoreboard.iter().any(|score| score.wording.revision == seal.wording.revision) {
+                continue;
+            }
+            let last = self.scorings_of(&seal.wording.revision).next_back();
+            let overtaken = self.events[place + 1..].iter().any(|later| match later {
+                Event::Seal(later) => later.wording.name == seal.wording.name && later.wording != seal.wording,
+                later => matches!(later, Event::Score(_)),
+            });
+            let score = Score::new(seal.wording.clone(), last.map(|last| last.marks.clone()).unwrap_or_default());
+            let current = last.is_none() && !overtaken;
+            scoreboard.push(Score { current, in_results: false, scored: last.is_some(), ..score });
+        }
+        for score in scoreboard {
+            let revision = &score.wording.revision;
+            score.sealed = self.seals_of(revision).next().map(|seal| seal.sealed.clone());
+            let forecast = self.scorings_of(revision).find(|scoring| scoring.marks.of(Standing::Forecast).cells() > 0);
+            score.foresight = forecast.zip(score.sealed.as_ref()).and_then(|(scoring, sealed)| {
+                let (from, to): (Timestamp, Timestamp) = (sealed.date.parse().ok()?, scoring.date.parse().ok()?);
+                to.duration_since(from).try_into().ok()
+            });
+            let worst =
+                self.scorings_of(revision).map(|scoring| &scoring.marks).max_by_key(|marks| marks.total().broken);
+            score.worse = worst.filter(|worst| worst.total().broken > score.marks.total().broken).cloned();
+        }
+    }
+}
+
+pub fn union<'a>(sets: impl Iterator<Item = &'a Set>, folder: &Folder) -> Result<HashSet<Identity>> {
+    let mut all = HashSet::new();
+    for set in sets {
+        all.extend(set.members(folder)?);
+    }
+    Ok(all)
+}
+
+/// The relative path from one absolute path to another.
+fn way(from: &Path, to: &Path) -> PathBuf {
+    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
+    repeat_n(Component::ParentDir, from.components().count() - shared).chain(to.components().skip(shared)).collect()
+}

@@ -1,0 +1,129 @@
+//! A cell that fails never replaces a stored value: the stored one is put back in its place.
+
+use super::diff::{match_cells, match_verdicts};
+use super::manifest::Encoded;
+use super::results::{describe_failures, record_fields};
+use super::{Column, Failure, Findings, Measure, Result, Results, Statistic, Table};
+use crate::data::{Packed, Type, Value};
+
+pub struct Restored {
+    pub findings: Findings,
+    kept: Vec<Failure>,
+    old: Results,
+}
+
+/// The findings with stored values in the place of failures, or `None` if nothing failed.
+pub fn restore(findings: &Findings, stored: &Encoded) -> Result<Option<Restored>> {
+    let mut values = findings.stats.iter().chain(&findings.summaries).flat_map(|measure| &measure.values);
+    let mut verdicts = findings.scorings.iter().flat_map(|scoring| &scoring.verdicts);
+    if values.all(Result::is_ok) && verdicts.all(|verdict| verdict.error.is_none()) {
+        return Ok(None);
+    }
+    // Damage is for the guard to report.
+    let Ok(old) = stored.decode(&findings.outline.rung) else { return Ok(None) };
+    let (new, mut findings) = (Results::unstored(findings)?, findings.clone());
+    let cells = match_cells(&old, &new);
+    let in_cells = put_back(&mut findings.stats, &cells.pairs, &old, &old.stats, &old.cells);
+    let in_summary = put_back(&mut findings.summaries, &[(0, 0)], &old, &old.summaries, &old.summary);
+
+    // A verdict may read summaries, so the stored one is known to be right only if they are all as they were.
+    let as_before = |summary: &Statistic| old.summaries.iter().any(|old| old.definition == summary.definition);
+    if new.summaries.iter().all(as_before) {
+        let mut touched = vec![!in_summary.is_empty(); new.cells.rows];
+        in_cells.iter().for_each(|(cell, _)| touched[*cell] = true);
+        put_back_verdicts(&mut findings, &touched, &old, &new);
+    }
+    let in_cells = in_cells.into_iter().map(|(cell, error)| Failure { cell: new.cells.label(cell), error });
+    let kept = in_cells.chain(in_summary.into_iter().map(|(_, error)| Failure { cell: String::new(), error }));
+    Ok(Some(Restored { findings, kept: kept.collect(), old }))
+}
+
+impl Restored {
+    /// Tells the results what was kept. A fraction that was stored rounded stays so.
+    pub fn annotate(&self, results: &mut Results) {
+        results.kept = self.kept.clone();
+        let tables = [&mut results.cells, &mut results.summary].into_iter().chain(&mut results.tables);
+        for table in tables.filter(|_| !self.kept.is_empty()) {
+            let old = self.old.all_tables().find(|old| old.name == table.name);
+            for column in &mut table.columns {
+                column.rounded |= old.and_then(|old| old.column(&column.name)).is_some_and(|old| old.rounded);
+            }
+        }
+    }
+}
+
+/// Restores the measures whose definitions are unchanged. It gives each row that it touched, and what had failed there.
+fn put_back(
+    measures: &mut [Measure],
+    pairs: &[(u32, u32)],
+    old: &Results,
+    stored: &[Statistic],
+    table: &Table,
+) -> Vec<(usize, String)> {
+    let source = |measure: &Measure| {
+        let statistic = stored.iter().find(|stored| stored.definition == measure.definition.to_string())?;
+        let columns: Vec<_> = statistic.columns().iter().filter_map(|(name, _)| table.column(name)).collect();
+        Some((statistic, columns, old.table(&statistic.name).map(|rows| (rows, old.table_starts(&statistic.name)))))
+    };
+    let sources: Vec<_> = measures.iter().map(source).collect();
+    let mut touched = Vec::new();
+    for (was, now) in pairs.iter().map(|(was, now)| (*was as usize, *now as usize)) {
+        let mut failures = Vec::new();
+        for (measure, source) in measures.iter_mut().zip(&sources) {
+            let (Err(message), Some((statistic, columns, rows))) = (&measure.values[now], source) else { continue };
+            if table.failed(was, &statistic.name) {
+                continue;
+            }
+            failures.push((measure.name.as_str(), message.clone()));
+            let value = match rows {
+                Some((rows, starts)) if !columns[0].is_none(was) => {
+                    let record =
+                        |row| rows.columns[rows.keys..].iter().map(|field| field.value(row)).collect::<Value>();
+                    (starts[was]..starts[was + 1]).map(record).collect()
+                }
+                _ => gather(&statistic.ty, was, &mut columns.iter().copied()),
+            };
+            measure.values[now] = Ok(Packed::from(&value));
+        }
+        let error = describe_failures(failures.iter().map(|(name, message)| (*name, message.as_str())));
+        touched.extend(error.map(|error| (now, error)));
+    }
+    touched
+}
+
+/// Puts a record together again from its columns.
+fn gather<'a>(ty: &Type, row: usize, columns: &mut dyn Iterator<Item = &'a Column>) -> Value {
+    match record_fields(ty) {
+        Some(fields) => fields.iter().map(|(_, ty)| gather(ty, row, columns)).collect(),
+        None => columns.next().map_or(Value::None, |column| column.value(row)),
+    }
+}
+
+fn put_back_verdicts(findings: &mut Findings, touched: &[bool], old: &Results, new: &Results) {
+    let Some(held) = old.verdicts.column("held") else { return };
+    for (scoring, (score, rows)) in findings.scorings.iter_mut().zip(new.verdict_rows()) {
+        let same = old.verdict_rows().find(|(stored, _)| stored.wording.revision == score.wording.revision);
+        let Some((stored, stored_rows)) = same else { continue };
+        let mut partners = vec![None; rows.len()];
+        for (was, now) in match_verdicts(old, stored_rows, new, rows.clone(), score.wording.of_rung).pairs {
+            partners[now as usize - rows.start] = Some(was as usize);
+        }
+        let mut partners = partners.into_iter();
+        scoring.verdicts.retain_mut(|verdict| {
+            let (partner, restored) =
+                (partners.next().flatten(), verdict.cell.map_or(touched.contains(&true), |cell| touched[cell]));
+            if verdict.held.is_some() || !restored && verdict.error.is_none() {
+                return true;
+            }
+            // A restored cell with no stored verdict had not passed `where`.
+            let Some(was) = partner else { return !restored };
+            verdict.held = held.truth(was);
+            if verdict.held.is_some() {
+                let cell = verdict.cell.map(|cell| new.cells.label(cell)).unwrap_or_default();
+                let breach = stored.marks.breaches.iter().find(|breach| breach.cell == cell);
+                (verdict.evidence, verdict.error) = (breach.map(|breach| Box::new(breach.evidence.clone())), None);
+            }
+            true
+        });
+    }
+}
