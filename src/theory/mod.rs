@@ -2,6 +2,7 @@
 
 pub mod code;
 pub mod coins;
+pub mod compound;
 pub mod coupons;
 pub mod domineering;
 mod fraction;
@@ -14,7 +15,8 @@ pub mod octal;
 pub mod order;
 pub mod partizan;
 pub mod periods;
-mod tables;
+pub mod subtraction;
+pub mod tables;
 mod word;
 
 pub use fraction::Fraction;
