@@ -7,7 +7,8 @@ use super::{Column, Columns, Declaration, Estimate, Fallback, Kind, Open, Param,
 use crate::data::{Item, Out, Type};
 use crate::limits::{Result, fail};
 use crate::theory::impartial::Measure;
-use crate::theory::moore::{Listing, Oracle, Ruleset, Table, count};
+use crate::theory::moore::{Listing, Oracle, Ruleset, Table};
+use crate::theory::ranking::count;
 
 pub static MOORE: Declaration = Declaration {
     name: "moore",

@@ -15,6 +15,7 @@ pub mod octal;
 pub mod order;
 pub mod partizan;
 pub mod periods;
+pub mod ranking;
 pub mod subtraction;
 pub mod tables;
 mod word;

@@ -19,6 +19,7 @@ use crate::data::{Item, Out, Type, Value};
 use crate::limits::Result;
 use crate::theory::compound::{Compound, Ends, Join};
 use crate::theory::impartial::Measure;
+use crate::theory::ranking;
 
 pub static COMPOUND: Declaration = Declaration {
     name: "compound",
@@ -124,20 +125,21 @@ fn estimate(lanes: &[Params], wanted: Columns) -> Estimate {
     let (rulesets, parts) = (params.get("rulesets").items().unwrap_or_default(), params.int("parts"));
     let cap = params.int("cap") as f64;
     let heaps = rulesets.len() as f64 * (cap + 1.0);
-    let multisets = |kinds: f64, size: i64| (0..size).map(|n| (kinds + n as f64) / (n + 1) as f64).product::<f64>();
+    let multisets =
+        |kinds: f64| if kinds < 1.0 { 0.0 } else { ranking::count(parts as usize, kinds as usize - 1).min(1e200) };
     let measures = f64::from((wanted.0 >> 1).count_ones());
     if params.has_rule("moves") {
-        let nanos = multisets(heaps, parts) * parts as f64 * (1.0 + measures * cap / 8.0);
-        return Estimate { rows: None, bytes: 4.0 * heaps, nanos: nanos.min(f64::MAX) };
+        let nanos = multisets(heaps) * parts as f64 * (1.0 + measures * cap / 8.0);
+        return Estimate { rows: None, bytes: 4.0 * heaps, nanos };
     }
     let sets: Vec<_> = rulesets.iter().filter_map(|set| amounts(set).ok()).collect();
     let live: f64 = sets.iter().map(|set| (cap + 1.0 - set[0] as f64).max(0.0)).sum();
     let options = sets.iter().map(Vec::len).sum::<usize>() as f64 / sets.len() as f64;
-    let positions = multisets(live + 1.0, parts).min(1e300);
+    let positions = multisets(live + 1.0);
     let halfway = if params.text("join") == "disjunctive" { live } else { positions * parts as f64 / (live + 2.0) };
     let records = if wanted.has(COMPONENTS) { 200.0 } else { 0.0 };
     Estimate {
-        rows: Some(multisets(live, parts).min(1e300).round()),
+        rows: Some(multisets(live).round()),
         bytes: live * (28.0 + 4.0 * options + 8.0 * parts as f64 + records)
             + measures * (4.0 * positions + 8.0 * halfway),
         nanos: positions * parts as f64 * (1.0 + measures * options),
@@ -208,7 +210,7 @@ impl Game {
 impl Solve for Game {
     fn rows(&self) -> Result<u64> {
         let Board { ranks, components, .. } = self.board()?;
-        Ok(ranks.weights(ranks.size() - 1)[components.count() - 1] as u64)
+        Ok(ranks.weight(ranks.size() - 1, components.count() - 1) as u64)
     }
 
     fn prepare(&self, column: usize) -> Result<()> {

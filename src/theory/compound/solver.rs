@@ -60,7 +60,7 @@ impl Job<'_> {
         let table = |count: usize| memory::filled(S::EMPTY, (count as u64).saturating_mul(width as u64));
         // From level 1. In a disjunctive compound one step is a whole move.
         let halfway = if self.rules.join == Join::Disjunctive { 0 } else { size - 1 };
-        let levels = (0..halfway).map(|place| table(self.ranks.weights(place)[kinds])).collect::<Result<_>>()?;
+        let levels = (0..halfway).map(|place| table(self.ranks.weight(place, kinds))).collect::<Result<_>>()?;
         let mut solver = Solver { job: self, summary, numbers, levels, options: table(kinds)?, work: 0 };
         let mut line = Line { members: vec![0; size], before: vec![0; size + 1] };
         loop {
@@ -74,7 +74,7 @@ impl Job<'_> {
             line.members[raised] += 1;
             line.members[..raised].fill(0);
             for place in 1..size {
-                line.before[place + 1] = line.before[place] + self.ranks.weights(place)[line.members[place]];
+                line.before[place + 1] = line.before[place] + self.ranks.weight(place, line.members[place]);
             }
         }
     }
@@ -132,14 +132,15 @@ impl<S: Summary> Solver<'_, S> {
         let (ranks, summary, width) = (self.job.ranks, self.summary, self.summary.width());
         let (mut place, mut shifted) = (level, 0);
         while place > 1 && line.members[place - 1] > option {
-            shifted += ranks.weights(place)[line.members[place - 1]];
+            shifted += ranks.weight(place, line.members[place - 1]);
             place -= 1;
         }
         let base = line.before[place] + shifted;
         // Up to `split` the first component stays the smallest; from there on the lowered one is.
         let split = (option + 1).clamp(from, to);
-        let run = base + ranks.weights(place)[option] + from..base + ranks.weights(place)[option] + split;
-        let passed = ranks.weights(1)[split..to].iter().map(|weight| base + option + weight);
+        let start = base + ranks.weight(place, option);
+        let run = start + from..start + split;
+        let passed = (split..to).map(|first| base + option + ranks.weight(1, first));
         let (low, high) = self.options[from * width..to * width].split_at_mut((split - from) * width);
         if let Some(table) = self.levels.get(level) {
             merge::<S>(low, table.get(run.start * width..run.end * width).unwrap_or_default());

@@ -4,10 +4,10 @@ use multiversion::multiversion;
 
 use super::leaf::solve_line;
 use super::moves::Moves;
-use super::ranking::Ranking;
 use super::reach::{Gauge, Join};
 use super::sweep::Sweep;
 use crate::limits::{Result, memory};
+use crate::theory::ranking::Ranking;
 
 /// One thread's buffers, each as long as the longest block of its kind.
 pub struct Workspace<G: Gauge> {

@@ -3,10 +3,11 @@
 //! Every such block is the start of the longest, so the steps of `sweep` for these heaps are written out once, as a
 //! list of loads.
 
+use super::Ruleset;
 use super::moves::Moves;
 use super::reach::{Gauge, Join};
-use super::{Ruleset, ranking::Ranking};
 use crate::limits::{Result, Watch};
+use crate::theory::ranking::Ranking;
 
 /// One way to lower one heap.
 #[derive(Clone, Copy)]

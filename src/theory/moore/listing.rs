@@ -2,8 +2,8 @@
 
 use multiversion::multiversion;
 
-use super::ranking::{Ranking, count};
 use crate::limits::Result;
+use crate::theory::ranking::{Ranking, count};
 
 /// The most places that are written as one vector.
 const WINDOW: usize = 16;

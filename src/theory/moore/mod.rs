@@ -8,7 +8,6 @@ mod leaf;
 mod listing;
 mod moves;
 mod oracle;
-mod ranking;
 mod reach;
 mod sweep;
 mod table;
@@ -16,7 +15,6 @@ mod unlimited;
 
 pub use listing::Listing;
 pub use oracle::Oracle;
-pub use ranking::count;
 pub use table::{Cost, Table};
 
 use super::impartial::Play;

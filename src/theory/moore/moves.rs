@@ -1,8 +1,9 @@
 //! The moves, listed one by one, and the plain solver that reads them.
 
-use super::{Ruleset, ranking::Ranking};
+use super::Ruleset;
 use crate::limits::{Result, Watch, deeper};
 use crate::theory::impartial::{Measure, Ranked};
+use crate::theory::ranking::Ranking;
 
 /// Lists the moves from a position, or those that touch only the largest heaps of one.
 pub struct Moves<'a> {

@@ -5,10 +5,10 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::RwLock;
 
 use super::moves::{self, Moves};
-use super::ranking::{Ranking, count};
 use super::{Ruleset, Table};
 use crate::limits::{Result, Watch, memory};
 use crate::theory::impartial::Measure;
+use crate::theory::ranking::{Ranking, count};
 
 /// A game at some widths, with whatever has been solved of it.
 pub struct Oracle {

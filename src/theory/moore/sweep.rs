@@ -20,9 +20,9 @@ use rayon::prelude::*;
 use super::Ruleset;
 use super::block::Workspace;
 use super::leaf::Leaf;
-use super::ranking::{Ranking, count};
 use super::reach::Gauge;
 use crate::limits::{Result, Watch, memory};
+use crate::theory::ranking::{Ranking, count};
 
 /// Blocks that are usually shorter than this belong to the leaf.
 const SHORT_BLOCK: f64 = 64.0;

@@ -1,11 +1,11 @@
 //! One measure of every position up to a cap: which solver serves, what it costs, and its answers.
 
-use super::ranking::{Ranking, count};
 use super::reach::{AtMost, Favour, Gauge, Join, LaneBits, Length, Lost, Mex, Slots, Spare, Verdict};
 use super::sweep::Split;
 use super::{Ruleset, moves, sweep, unlimited};
 use crate::limits::{Result, Watch, memory};
 use crate::theory::impartial::{Measure, Play, Ranked};
+use crate::theory::ranking::{Ranking, count};
 
 /// The widths at which `lost` is solved at once.
 const LANES: usize = 16;

@@ -2,11 +2,11 @@ use std::collections::HashMap;
 
 use fastrand::Rng;
 
-use super::ranking::Ranking;
 use super::sweep::Split;
 use super::*;
 use crate::limits::{Cause, Watch};
 use crate::theory::impartial::{Measure, plain};
+use crate::theory::ranking::{Ranking, count};
 
 /// The options as the rules state them, with no thought for speed.
 fn options(rules: Ruleset, k: usize, heaps: &[usize]) -> Vec<Vec<usize>> {

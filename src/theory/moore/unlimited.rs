@@ -6,9 +6,9 @@
 
 use multiversion::multiversion;
 
-use super::ranking::Ranking;
 use super::reach::{Gauge, Join};
 use crate::limits::{Result, Watch, memory};
+use crate::theory::ranking::Ranking;
 
 /// Fills `marks`. What it holds at first counts, for each position, as the mark of one more option.
 #[multiversion(targets("x86_64+avx512bw+avx512vl", "x86_64+avx2"))]

@@ -1,4 +1,4 @@
-//! Positions in listing order, numbered from 0.
+//! Positions of unordered heaps, each written largest first, numbered from 0 in listing order.
 //!
 //! The positions that share their largest heaps are consecutive, and form a *block*. A block is ordered by its other
 //! heaps alone, so one with a lower bound on them is, rank for rank, the start of one with a higher bound.
