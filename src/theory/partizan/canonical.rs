@@ -156,6 +156,7 @@ impl<'s> Work<'s> {
         if let Some((a, b)) = a.closed.zip(b.closed) {
             return self.tables.forms.closed(a.plus(*b)?);
         }
+        let older = self.tables.forms.len();
         let sum = self.descend(|work| {
             let mut sides = [Nodes::new(), Nodes::new()];
             for player in Player::BOTH {
@@ -166,7 +167,10 @@ impl<'s> Work<'s> {
             // Adding a number moves a canonical form and leaves it canonical.
             if a.number().or(b.number()).is_some() { work.intern(&mut sides) } else { work.simplest_form(&mut sides) }
         })?;
-        self.tables.sums.insert(pair(a, b), sum.id.into())?;
+        // A census asks for each sum once, so one that is a new form is kept only when it is asked for again.
+        if !self.is_outermost() || u64::from(sum.id) < older {
+            self.tables.sums.insert(pair(a, b), sum.id.into())?;
+        }
         Ok(sum)
     }
 

@@ -14,7 +14,10 @@ pub struct Dyadic(i128);
 
 impl Dyadic {
     pub const ZERO: Self = Self(0);
-    pub const ONE: Self = Self(1 << PLACES);
+
+    pub fn whole(number: i32) -> Self {
+        Self(i128::from(number) << PLACES)
+    }
 
     pub fn new(number: Fraction) -> Result<Self> {
         let denominator = number.denominator() as u64;
@@ -42,6 +45,16 @@ impl Dyadic {
     /// One over the denominator.
     pub fn grain(self) -> Self {
         Self(1 << (PLACES - self.places()))
+    }
+
+    /// Itself if it has at most `places` places, and otherwise its odd neighbour with that many.
+    pub fn rounded_to_odd(self, places: u32) -> Self {
+        if self.places() <= places { self } else { Self((self.0 >> (PLACES - places) | 1) << (PLACES - places)) }
+    }
+
+    /// A small stand-in that never reverses the order of two numbers.
+    pub fn rough(self) -> i32 {
+        (self.0 >> (PLACES - 12)).clamp(i32::MIN.into(), i32::MAX.into()) as i32
     }
 
     pub fn half(self) -> Result<Self> {

@@ -8,7 +8,7 @@ use foldhash::quality::FixedState;
 use parking_lot::Mutex;
 
 use super::closed::Closed;
-use super::node::{DRAFT, Form, Node, Nodes};
+use super::node::{DRAFT, Form, Node, Nodes, ZERO};
 use super::{Game, Player};
 use crate::limits::{Result, fail, memory};
 use crate::theory::tables::{Memo, Padded, Shelf, mix};
@@ -25,15 +25,6 @@ pub struct Forms {
     arenas: [Padded<Mutex<Arena>>; 8],
 }
 
-static ZERO: Form<'static> = Form {
-    id: 0,
-    lefts: 0,
-    options: &[],
-    closed: Some(&Closed { number: super::Dyadic::ZERO, ups: 0, nimber: 0 }),
-    stops: [super::Dyadic::ZERO; 2],
-    birthday: 0,
-};
-
 impl Default for Forms {
     fn default() -> Self {
         let by_id = Shelf::default();
@@ -48,6 +39,10 @@ impl Forms {
         self.by_id.get(game.0 as u32).expect("a handle from this store")
     }
 
+    pub fn len(&self) -> u64 {
+        self.len.0.load(Relaxed)
+    }
+
     pub fn closed(&self, closed: Closed) -> Result<Node<'_>> {
         if closed == Closed::default() {
             return Ok(&ZERO);
@@ -56,19 +51,17 @@ impl Forms {
         if let Some(node) = self.by_hash.get(hash).map(|id| self.get(Game(id))).filter(|node| is_it(node)) {
             return Ok(node);
         }
-        let (birthday, stops) = (closed.birthday(), [closed.number; 2]);
+        if closed.is_number() || closed.birthday() > LISTED_BY {
+            return self.intern(hash, is_it, || Form::unlisted(&closed));
+        }
         let (mut options, mut lefts) = (Nodes::new(), 0);
-        if !closed.is_number() && birthday <= LISTED_BY {
-            for player in Player::BOTH {
-                lefts = options.len();
-                for option in closed.options(player) {
-                    options.push(self.closed(option)?);
-                }
-                options[lefts..].sort_unstable_by_key(|option| option.id);
+        for player in Player::BOTH {
+            lefts = options.len();
+            for option in closed.options(player) {
+                options.push(self.closed(option)?);
             }
         }
-        let form = Form { id: DRAFT, lefts: lefts as u32, options: &options, closed: Some(&closed), stops, birthday };
-        self.intern(hash, is_it, || form)
+        self.intern(hash, is_it, || Form { closed: Some(&closed), ..Form::draft(&options, lefts) })
     }
 
     /// The game with these canonical options, of which the first `lefts` are Left's. It must have no closed form.

@@ -11,6 +11,7 @@ mod order;
 mod played;
 mod print;
 mod read;
+mod sketch;
 mod thermograph;
 mod work;
 

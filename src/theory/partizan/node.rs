@@ -2,27 +2,41 @@
 
 use smallvec::SmallVec;
 
-use super::{Game, Player, closed::Closed, dyadic::Dyadic};
+use super::{Game, Player, closed::Closed, dyadic::Dyadic, sketch::Sketch};
 
 /// An interned canonical form; or, with the id `DRAFT`, a form that is being simplified and equals no number.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub struct Form<'s> {
+    pub sketch: Sketch,
+    pub rough_stops: [i32; 2],
     pub id: u32,
     /// Left's options come first.
     pub lefts: u32,
-    /// Each player's, ascending by id. A number lists none, since no one moves in it while there is another move.
+    /// A number lists none, since no one moves in it while there is another move.
     /// Nor does a closed form that is born late.
     pub options: &'s [Node<'s>],
     pub closed: Option<&'s Closed>,
+    pub birthday: u64,
     /// Each player's stop, as Left scores it.
     pub stops: [Dyadic; 2],
-    pub birthday: u64,
 }
 
 pub type Node<'s> = &'s Form<'s>;
 pub type Nodes<'s> = SmallVec<[Node<'s>; 24]>;
 
 pub const DRAFT: u32 = u32::MAX;
+
+pub static ZERO: Form<'static> = Form {
+    sketch: Sketch::ZERO,
+    rough_stops: [0; 2],
+    id: 0,
+    lefts: 0,
+    options: &[],
+    closed: Some(&Closed { number: Dyadic::ZERO, ups: 0, nimber: 0 }),
+    birthday: 0,
+    stops: [Dyadic::ZERO; 2],
+};
 
 impl<'s> Form<'s> {
     /// The draft with these options, of which the first `lefts` are Left's. Each player must have one.
@@ -31,7 +45,15 @@ impl<'s> Form<'s> {
         let (left, right) = options.split_at(lefts);
         let stops = [best_stop(left, Player::Left), best_stop(right, Player::Right)].map(Option::unwrap_or_default);
         let birthday = options.iter().fold(0, |latest, option| option.birthday.max(latest)).saturating_add(1);
-        Self { id: DRAFT, lefts: lefts as u32, options, closed: None, stops, birthday }
+        let sketch = Sketch::of_options([left, right].map(|side| side.iter().map(|option| option.sketch)));
+        let rough_stops = stops.map(Dyadic::rough);
+        Self { sketch, rough_stops, id: DRAFT, lefts: lefts as u32, options, closed: None, birthday, stops }
+    }
+
+    /// A closed form that lists no options.
+    pub fn unlisted(closed: &'s Closed) -> Self {
+        let (sketch, birthday, stops) = (Sketch::of_closed(*closed), closed.birthday(), [closed.number; 2]);
+        Self { sketch, rough_stops: stops.map(Dyadic::rough), closed: Some(closed), birthday, stops, ..ZERO }
     }
 
     pub fn game(&self) -> Game {
@@ -42,6 +64,12 @@ impl<'s> Form<'s> {
     pub fn listed(&self, player: Player) -> &'s [Node<'s>] {
         let (left, right) = self.options.split_at(self.lefts as usize);
         if player == Player::Left { left } else { right }
+    }
+
+    /// Whether `options` has every move that is worth making.
+    #[inline]
+    pub fn lists_options(&self) -> bool {
+        !self.options.is_empty() || self.number().is_some()
     }
 
     #[inline]

@@ -85,6 +85,29 @@ fn order_agrees_with_playing_the_difference() {
 }
 
 #[test]
+fn a_sketch_says_exactly_which_probes_are_below_and_above() {
+    let (store, mut trees) = (Store::default(), Trees::default());
+    let mut small = Vec::new();
+    let mut probe = |small: &[usize], left, right| trees.add([left, right].map(|place| Vec::from_iter(small.get(place).copied())));
+    for (left, right) in sketch::SMALL {
+        small.push(probe(&small, left, right));
+    }
+    let probes: Vec<usize> = (0..64).map(|bit| probe(&small, bit / 8, bit % 8)).collect();
+    let mut games = sample(&store, 13, 150);
+    for number in ["-9", "-2", "-17/16", "-1", "-1/2", "0", "1/32", "1/2", "9/16", "1", "3/2", "2", "17/8", "5"] {
+        for rest in ["", "*", "*13", "^13", "^13*", "v14*2", "^*13", "v*14"] {
+            games.push(store.read(&format!("{number}{rest}")).unwrap());
+        }
+    }
+    for game in games {
+        let tree = trees.of(&store, game);
+        let below = probes.iter().rfold(0, |bits, &probe| bits << 1 | u64::from(trees.at_most(probe, tree)));
+        let above = probes.iter().rfold(0, |bits, &probe| bits << 1 | u64::from(trees.at_most(tree, probe)));
+        assert_eq!(store.node(game).sketch, sketch::Sketch { below, above }, "{:?}", store.print(game));
+    }
+}
+
+#[test]
 fn a_sum_equals_the_game_of_moving_in_either_part() {
     let (store, mut trees) = (Store::default(), Trees::default());
     let mut pool = sample(&store, 4, 80);

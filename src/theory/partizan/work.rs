@@ -14,6 +14,8 @@ pub struct Work<'s> {
     watch: &'s Watch,
     pub steps: u64,
     depth: u64,
+    /// The step from which the current comparison uses the memo.
+    pub unaided_until: u64,
     /// The costly comparisons with the current draft.
     pub with_draft: Option<HashMap<u64, bool>>,
 }
@@ -21,7 +23,11 @@ pub struct Work<'s> {
 impl<'s> Work<'s> {
     #[inline]
     pub fn new(tables: &'s Tables, watch: &'s Watch) -> Self {
-        Self { tables, watch, steps: 0, depth: 0, with_draft: None }
+        Self { tables, watch, steps: 0, depth: 0, unaided_until: 0, with_draft: None }
+    }
+
+    pub fn is_outermost(&self) -> bool {
+        self.depth == 0
     }
 
     #[inline]
@@ -57,7 +63,7 @@ impl<'s> Work<'s> {
     where
         's: 'a,
     {
-        if node.options.is_empty() {
+        if !node.lists_options() {
             return self.find_unlisted(node, player, &mut test);
         }
         for &option in node.listed(player) {
