@@ -1,13 +1,13 @@
 //! Boards of partizan values beside a stack of coupons.
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 
+use super::listed::{self, Listed, POSITIONS};
 use super::{Column, Columns, Declaration, Estimate, Fallback, Kind, Open, Param, Params, Reader, Refusal};
-use super::{Rule, Rules, Setup, Solve};
-use crate::data::{Held, Item, Out, Type};
+use super::{Rule, Setup, Solve};
+use crate::data::{Item, Out, Type};
 use crate::limits::Result;
 use crate::theory::Fraction;
 use crate::theory::coupons::{Coupons, Entry, Stack, Turn};
@@ -42,10 +42,9 @@ pub static COUPONS: Declaration = Declaration {
         },
     ],
     rules: &[Rule {
-        name: "positions",
-        about: "the boards, each a list of values or of their text",
-        variables: &[],
+        about: "The boards, each a list of values or of their text.",
         gives: |_| Type::list(board_type()),
+        ..POSITIONS
     }],
     columns: &[
         Column::new("board", "the parts", |_| board_type()),
@@ -125,9 +124,7 @@ fn stack(params: &Params) -> Result<Stack, Refusal> {
 }
 
 fn check(params: &Params) -> Result<(), Refusal> {
-    if !params.has_rule("positions") {
-        return Refusal::of("positions", "the game `coupons` needs `positions` under [rules]: a list of boards");
-    }
+    listed::check(params)?;
     stack(params).map(drop)
 }
 
@@ -135,49 +132,36 @@ fn check(params: &Params) -> Result<(), Refusal> {
 fn estimate(lanes: &[Params], columns: Columns) -> Estimate {
     let solves = columns.0 & !(1 << BOARD) != 0;
     let height = stack(&lanes[0]).ok().filter(|_| solves).map_or(0.0, |stack| stack.height as f64);
-    Estimate { rows: None, bytes: 16.0 * height, nanos: 10_000.0 * height }
+    let guess = listed::estimate(lanes, columns);
+    Estimate { bytes: 16.0 * height, nanos: guess.nanos + 1e4 * height, ..guess }
 }
 
 fn start(setup: Setup) -> Result<Box<dyn Solve>> {
+    let listed = Listed::new(&Setup { open: board_type(), ..setup.clone() });
     let coupons = Coupons::new(stack(&setup.lanes[0]).expect("checked parameters"), setup.values, setup.watch);
-    Ok(Box::new(Boards { coupons, rules: setup.rules, ty: Type::list(board_type()), listed: OnceLock::new() }))
+    Ok(Box::new(Boards { coupons, listed }))
 }
 
 struct Boards {
     coupons: Coupons,
-    rules: Arc<dyn Rules>,
-    ty: Type,
-    listed: OnceLock<Held>,
-}
-
-impl Boards {
-    fn listed(&self) -> Result<Item<'_>> {
-        let held = match self.listed.get() {
-            Some(held) => held,
-            None => {
-                let held = self.rules.caller("positions")?.keep(&[])?;
-                self.listed.get_or_init(|| held)
-            }
-        };
-        Ok(held.item(&self.ty))
-    }
+    listed: Listed,
 }
 
 impl Solve for Boards {
     fn rows(&self) -> Result<u64> {
-        Ok(self.listed()?.len() as u64)
+        self.listed.count()
     }
 
     /// Tables are solved as rows ask for them, by whichever thread comes first.
     fn prepare(&self, _column: usize) -> Result<()> {
-        self.listed().map(drop)
+        self.listed.all().map(drop)
     }
 
     fn reader(&self) -> Box<dyn Reader + '_> {
         let ty = board_type();
         Box::new(move |lane, column, rows: Range<u64>, out: &mut Out<'_>| {
-            let boards = &self.listed()?.body()[rows.start as usize * ty.width()..rows.end as usize * ty.width()];
-            boards.chunks(ty.width()).try_for_each(|board| self.at(lane, Item::new(&ty, board), column, out))
+            let mut boards = self.listed.words(rows)?.chunks(ty.width());
+            boards.try_for_each(|board| self.at(lane, Item::new(&ty, board), column, out))
         })
     }
 

@@ -74,9 +74,13 @@ fn estimate(lanes: &[Params], columns: Columns) -> Estimate {
     if !columns.has(VALUE) {
         return Estimate { rows: Some(rows), bytes: 0.0, nanos: rows };
     }
-    let regions = 1.0;
+    // Fitted to measured peaks: the doublings that each square adds, by the board's shorter side.
+    let rates = if subsets { [0.3, 0.73, 0.83, 0.89, 0.9] } else { [0.15, 0.48, 0.65, 0.7, 0.71] };
+    let (height, width) = (params.int("height"), params.int("width"));
+    let doublings = squares * rates[height.min(width).min(5) as usize - 1] - f64::from(height == width);
+    let regions = 22.0 * doublings.exp2();
     let index = if subsets { 4.0 * squares.min(INDEXED_SQUARES.into()).exp2() } else { 0.0 };
-    Estimate { rows: Some(rows), bytes: index + 100.0 * regions, nanos: 50.0 * rows + 2000.0 * regions }
+    Estimate { rows: Some(rows), bytes: index + regions, nanos: 20.0 * (rows + regions) }
 }
 
 fn start(setup: Setup) -> Result<Box<dyn Solve>> {

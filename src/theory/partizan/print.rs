@@ -106,7 +106,10 @@ impl<'s> Work<'s> {
                 ""
             }
             Notation::Switch => {
-                let bare = matches!(node.listed(Left), [only] if only.number().is_some() || only.closed.is_none());
+                let bare = match node.listed(Left) {
+                    [only] => only.number().is_some() || matches!(self.notation(only)?, Notation::Options),
+                    _ => false,
+                };
                 page.text += if bare { "+-" } else { "+-(" };
                 self.write_list(node, Left, page)?;
                 if bare { "" } else { ")" }

@@ -43,7 +43,8 @@ impl Sketch {
 
     /// The probes cannot tell a closed form from a small one, since they are born by day 3.
     pub fn of_closed(closed: Closed) -> Self {
-        let small = Closed { number: coarse(closed.number), ups: closed.ups.clamp(-4, 4), nimber: closed.nimber.min(3) };
+        let small =
+            Closed { number: coarse(closed.number), ups: closed.ups.clamp(-4, 4), nimber: closed.nimber.min(3) };
         Self::of_options(Player::BOTH.map(|player| small.options(player).map(Self::of_closed)))
     }
 

@@ -88,7 +88,8 @@ fn order_agrees_with_playing_the_difference() {
 fn a_sketch_says_exactly_which_probes_are_below_and_above() {
     let (store, mut trees) = (Store::default(), Trees::default());
     let mut small = Vec::new();
-    let mut probe = |small: &[usize], left, right| trees.add([left, right].map(|place| Vec::from_iter(small.get(place).copied())));
+    let mut probe =
+        |small: &[usize], left, right| trees.add([left, right].map(|place| Vec::from_iter(small.get(place).copied())));
     for (left, right) in sketch::SMALL {
         small.push(probe(&small, left, right));
     }
