@@ -24,7 +24,7 @@ from typing import Any
 BENCHES = Path(__file__).resolve().parent
 TARGET = BENCHES.parent / "target"
 CORES = os.cpu_count() or 1
-PYTHON_PACKAGES = ["joblib", "pyarrow"]
+PYTHON_PACKAGES = ["joblib", "polars", "pyarrow"]
 # A job is repeated only until it has had this many seconds.
 ENOUGH_SECONDS = 3.0
 # Cells past this many are not read back.
@@ -72,12 +72,14 @@ def agree(job: str, ours: object, theirs: object) -> None:
         raise Failure(f"{job}: rungs says {ours}, not {theirs}")
 
 
-def timed(command: Sequence[object], cwd: Path | None = None, before: Callable[[], object] = lambda: None) -> Run:
-    """The fastest of a few runs of a command. `before` is called ahead of each, and is not timed."""
+def timed(
+    command: Sequence[object], cwd: Path | None = None, before: Callable[[], object] = lambda: None, status: int = 0
+) -> Run:
+    """The fastest of a few runs of a command that exits with `status`. `before` is called ahead of each, and is not timed."""
     runs: list[Run] = []
     while not runs or len(runs) < settings.repeat and sum(run.seconds for run in runs) < ENOUGH_SECONDS:
         before()
-        runs.append(_once([str(word) for word in command], cwd))
+        runs.append(_once([str(word) for word in command], cwd, status))
     return min(runs, key=lambda run: run.seconds)
 
 
@@ -148,7 +150,7 @@ def _build(command: Sequence[object], cwd: Path = BENCHES) -> str:
     return done.stdout
 
 
-def _once(command: list[str], cwd: Path | None) -> Run:
+def _once(command: list[str], cwd: Path | None, expected: int = 0) -> Run:
     with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         start = time.perf_counter()
         process = subprocess.Popen(command, cwd=cwd, stdout=stdout, stderr=stderr)
@@ -157,7 +159,7 @@ def _once(command: list[str], cwd: Path | None) -> Run:
         process.returncode = os.waitstatus_to_exitcode(status)
         stdout.seek(0)
         stderr.seek(0)
-        if process.returncode:
+        if process.returncode != expected:
             complaint = (stderr.read() or stdout.read())[-2000:].decode(errors="replace")
             raise Failure(f"`{' '.join(command)}` exited {process.returncode}: {complaint}")
         seconds = usage.ru_utime + usage.ru_stime if settings.cpu else elapsed

@@ -27,7 +27,7 @@ pub enum Error {
     BadName(String),
     #[error("there are no results for `{rung}` in {place}; {hint}")]
     NoResults { rung: String, place: String, hint: String },
-    #[error("`{name}` is neither a folder nor a git revision{detail}")]
+    #[error("`{name}` is neither a folder of results nor a git revision{detail}")]
     UnknownVersion { name: String, detail: String },
     #[error("cannot write the table `{table}`: {cause}")]
     Encoding { table: String, cause: String },

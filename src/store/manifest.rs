@@ -10,7 +10,7 @@ use super::identities::Set;
 use super::results::ERROR;
 use super::table::{Table, parquet};
 use super::{Heading, Marks, Plot, Results, Score, Statistic, Wording};
-use crate::data::{Digest, Type};
+use crate::data::Type;
 
 pub const FILE: &str = "manifest.json";
 const FORMAT: u64 = 1;
@@ -90,6 +90,11 @@ pub struct Encoded {
     place: String,
 }
 
+/// As `b3sum` prints it.
+fn hash_of(bytes: &[u8]) -> String {
+    blake3::hash(bytes).to_string()
+}
+
 fn file_of(table: &str, own: bool) -> String {
     format!("{}{table}.parquet", if own { "tables/" } else { "" })
 }
@@ -122,7 +127,7 @@ impl Encoded {
             plots: results.plots.clone(),
             rounded,
             computed,
-            files: tables.iter().map(|(file, bytes)| (file.clone(), Digest::of(bytes).to_string())).collect(),
+            files: tables.iter().map(|(file, bytes)| (file.clone(), hash_of(bytes))).collect(),
         };
         Ok(Self { manifest, tables, place: String::new() })
     }
@@ -131,7 +136,7 @@ impl Encoded {
         let Some(manifest) = Manifest::read(files)? else { return Ok(None) };
         let mut tables = BTreeMap::new();
         for (file, hash) in &manifest.files {
-            let sound = files.read(file)?.filter(|bytes| Digest::of(bytes).to_string() == *hash);
+            let sound = files.read(file)?.filter(|bytes| hash_of(bytes) == *hash);
             tables.extend(sound.map(|bytes| (file.clone(), bytes)));
         }
         Ok(Some(Self { manifest, tables, place: files.name("") }))
@@ -142,7 +147,7 @@ impl Encoded {
     }
 
     fn bytes(&self, file: &str) -> Result<&[u8]> {
-        let cause = "it is missing, or does not match its hash in manifest.json";
+        let cause = "it is missing, or does not match its hash in manifest.json; `rungs run --accept` writes it again";
         self.tables.get(file).map(Vec::as_slice).ok_or_else(|| self.damaged(file, cause))
     }
 

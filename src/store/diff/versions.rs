@@ -8,7 +8,7 @@ use crate::store::error::{Attempt, Error, Result};
 use crate::store::folder::{Files, Folder};
 use crate::store::manifest::{self, Encoded};
 use crate::store::project::folders_holding;
-use crate::store::{Project, git::Tree};
+use crate::store::{Project, git::Tree, ledger};
 
 #[derive(Clone, Debug)]
 pub struct Version(Source);
@@ -28,15 +28,16 @@ impl Project {
     /// A results folder, a project's folder, one rung's folder, or else a git revision of this project's results.
     pub fn version(&self, name: &str) -> Result<Version> {
         let path = Path::new(name);
-        Ok(Version(if !path.is_dir() {
-            Source::Git(Tree::open(name, &self.results)?)
-        } else if [manifest::FILE, "cells.parquet"].iter().any(|file| path.join(file).exists()) {
-            Source::Rung(path.canonicalize().to("open", path)?)
-        } else if path.join("results").is_dir() && !path.join("results").join(manifest::FILE).exists() {
-            Source::Results(path.join("results"))
-        } else {
-            Source::Results(path.to_owned())
-        }))
+        if [manifest::FILE, "cells.parquet"].iter().any(|file| path.join(file).exists()) {
+            return Ok(Version(Source::Rung(path.canonicalize().to("open", path)?)));
+        }
+        for folder in [path.to_owned(), path.join("results")] {
+            let is_empty = folder.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+            if is_empty || !folders_holding(&folder, &[manifest::FILE, ledger::FILE])?.is_empty() {
+                return Ok(Version(Source::Results(folder)));
+            }
+        }
+        Ok(Version(Source::Git(Tree::open(name, &self.results)?)))
     }
 }
 
