@@ -27,16 +27,16 @@ pub static COUPONS: Declaration = Declaration {
             number. The score is Left's coupons, less Right's, plus the parts. The rows are the boards as listed, and \
             `at` takes a board.",
     params: &[
-        Param { name: "top", about: "the highest coupon", kind: Kind::Fraction, fallback: Fallback::Required },
+        Param { name: "top", about: "The highest coupon.", kind: Kind::Fraction, fallback: Fallback::Required },
         Param {
             name: "step",
-            about: "the gap between coupons; it must divide `top`",
+            about: "The gap between coupons; it must divide `top`.",
             kind: Kind::Fraction,
             fallback: Fallback::Int(1),
         },
         Param {
             name: "first",
-            about: "who moves first",
+            about: "Who moves first.",
             kind: Kind::Choice(&["left", "right"]),
             fallback: Fallback::Text("left"),
         },
@@ -47,12 +47,12 @@ pub static COUPONS: Declaration = Declaration {
         ..POSITIONS
     }],
     columns: &[
-        Column::new("board", "the parts", |_| board_type()),
-        Column::new("score", "the score under best play", |_| Type::Fraction),
-        Column::new("contribution", "`score` less the score of the stack alone", |_| Type::Fraction),
+        Column::new("board", "The parts.", |_| board_type()),
+        Column::new("score", "The score under best play.", |_| Type::Fraction),
+        Column::new("contribution", "`score` less the score of the stack alone.", |_| Type::Fraction),
         Column::new(
             "line",
-            "one best line, as records `mover` (\"left\" or \"right\"), `part` (an index; `None` for a coupon) and \
+            "One best line, as records `mover` (\"left\" or \"right\"), `part` (an index; `None` for a coupon) and \
              `coupon` (the one on top; 0 if none). Among equally good moves it takes parts in board order, options \
              in listing order, and the coupon last.",
             |_| Type::list(turn_type()),
@@ -60,12 +60,12 @@ pub static COUPONS: Declaration = Declaration {
         .costly(),
         Column::new(
             "entries",
-            "for each part, the coupon on top when it is first moved in: `at` on `line`, and `earliest` (highest) and \
+            "For each part, the coupon on top when it is first moved in: `at` on `line`, and `earliest` (highest) and \
              `latest` over all best lines. All three are `None` for a number.",
             |_| Type::list(entry_type()),
         ),
-        Column::new("alone", "as `entries`, for each part beside the stack by itself", |_| Type::list(entry_type())),
-        Column::new("leave", "the same record for the first move in any part", |_| entry_type()),
+        Column::new("alone", "As `entries`, for each part beside the stack by itself.", |_| Type::list(entry_type())),
+        Column::new("leave", "The same record for the first move in any part.", |_| entry_type()),
     ],
     facts: &[],
     open: Open::Nothing,

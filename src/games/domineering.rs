@@ -18,19 +18,19 @@ pub static DOMINEERING: Declaration = Declaration {
             ascending as numbers with square i, counted row by row, as bit i. `at` takes a word with a bit for each \
             square.",
     params: &[
-        Param { name: "height", about: "the board's rows", kind: Kind::Int(1, 64), fallback: Fallback::Required },
-        Param { name: "width", about: "the board's columns", kind: Kind::Int(1, 64), fallback: Fallback::Required },
+        Param { name: "height", about: "The board's rows.", kind: Kind::Int(1, 64), fallback: Fallback::Required },
+        Param { name: "width", about: "The board's columns.", kind: Kind::Int(1, 64), fallback: Fallback::Required },
         Param {
             name: "subsets",
-            about: "whether every set of free squares is a row",
+            about: "Whether every set of free squares is a row.",
             kind: Kind::Bool,
             fallback: Fallback::Bool(false),
         },
     ],
     rules: &[],
     columns: &[
-        Column::new("free", "the squares, row by row, with 1 for a free one", |_| Type::Word),
-        Column::new("value", "the position's canonical form", |_| Type::Game),
+        Column::new("free", "The squares, row by row, with 1 for a free one.", |_| Type::Word),
+        Column::new("value", "The position's canonical form.", |_| Type::Game),
     ],
     facts: &[],
     open: Open::Nothing,
