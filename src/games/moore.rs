@@ -7,7 +7,7 @@ use super::{Column, Columns, Declaration, Estimate, Fallback, Kind, Open, Param,
 use crate::data::{Item, Out, Type};
 use crate::limits::{Result, fail};
 use crate::theory::impartial::Measure;
-use crate::theory::moore::{Listing, Oracle, Ruleset, Table};
+use crate::theory::moore::{Cost, Listing, Oracle, Ruleset, Table};
 use crate::theory::ranking::count;
 
 pub static MOORE: Declaration = Declaration {
@@ -112,11 +112,9 @@ fn read(lanes: &[Params]) -> (Ruleset, Vec<usize>, usize) {
 fn estimate(lanes: &[Params], columns: Columns) -> Estimate {
     let (rules, widths, cap) = read(lanes);
     let (rows, threads) = (count(rules.n, cap).round().min(1e300), rayon::current_num_threads());
-    let (mut kept, mut scratch, mut nanos) = (0.0, 0.0, 0.0);
-    for cost in measures(columns).map(|measure| Table::cost(rules, &widths, cap, measure, threads)) {
-        (kept, scratch, nanos) = (kept + cost.kept, cost.scratch.max(scratch), nanos + cost.nanos);
-    }
-    Estimate { rows: Some(rows), bytes: kept + scratch, nanos }
+    let costs = measures(columns).map(|measure| Table::cost(rules, &widths, cap, measure, threads));
+    let cost = costs.fold(Cost::default(), Cost::then);
+    Estimate { rows: Some(rows), bytes: cost.kept + cost.scratch, nanos: cost.nanos }
 }
 
 fn start(setup: Setup) -> Result<Box<dyn Solve>> {

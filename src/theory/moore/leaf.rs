@@ -65,16 +65,15 @@ impl Leaf {
         above: &[G::Reach],
         slots: &mut [G::Reach],
         offers: &mut [G::Reach],
-        marks: &mut [G::Mark],
     ) {
         let len = above.len();
         let (ends, slots) = (&self.ends[..len], &mut slots[..self.loads.len()]);
-        let (offers, marks) = (&mut offers[..len], &mut marks[..len]);
+        let offers = &mut offers[..len];
         let mut next = 0;
         for position in 0..len {
             let mut reach = above[position];
             // SAFETY: `new` ends each list at a slot that exists, and points each load at an earlier position and at
-            // one of its slots. Checking these bounds slows the whole solve by a third.
+            // one of its slots.
             unsafe {
                 while next < ends[position] as usize {
                     let Load { option, slot } = *self.loads.get_unchecked(next);
@@ -87,7 +86,6 @@ impl Leaf {
             }
             next += 1;
             offers[position] = gauge.offer(reach, first);
-            marks[position] = gauge.mark(reach);
         }
     }
 }
@@ -100,16 +98,15 @@ pub fn solve_line<G: Gauge>(
     take: usize,
     above: &mut [G::Reach],
     offers: &mut [G::Reach],
-    marks: &mut [G::Mark],
     watch: &Watch,
 ) -> Result<()> {
     let len = above.len();
-    let (offers, marks) = (&mut offers[..len], &mut marks[..len]);
+    let offers = &mut offers[..len];
     // The join of what the last `take` positions pass on.
     let mut window = G::Reach::EMPTY;
     for heap in 0..len {
         let reach = above[heap].join(window);
-        (offers[heap], marks[heap]) = (gauge.offer(reach, first), gauge.mark(reach));
+        offers[heap] = gauge.offer(reach, first);
         let passed = G::step(above[heap]).join(offers[heap]);
         above[heap] = passed;
         window = match (heap + 1).checked_sub(take) {

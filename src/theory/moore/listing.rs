@@ -42,7 +42,7 @@ impl Listing {
     }
 }
 
-#[multiversion(targets("x86_64+avx512bw+avx512vl", "x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
 fn fill<const WIDTH: usize>(listing: &Listing, start: usize, out: &mut [u64]) {
     let (ranking, n) = (&listing.ranking, listing.ranking.n());
     let (front, top) = (n.saturating_sub(WIDTH), n - listing.tail);

@@ -4,18 +4,24 @@
 //! without listing any moves, and `Oracle` answers for single positions.
 
 mod block;
+mod job;
+mod layout;
 mod leaf;
 mod listing;
+mod lost;
 mod moves;
 mod oracle;
 mod reach;
+mod runs;
+mod slots;
 mod sweep;
 mod table;
 mod unlimited;
 
+pub use layout::Cost;
 pub use listing::Listing;
 pub use oracle::Oracle;
-pub use table::{Cost, Table};
+pub use table::Table;
 
 use super::impartial::Play;
 
@@ -29,6 +35,13 @@ pub struct Ruleset {
     /// Whether a move lowers exactly `k` heaps, rather than 1 to `k`.
     pub exact: bool,
     pub play: Play,
+}
+
+impl Ruleset {
+    /// Whether a move may take any number from a heap of at most `cap`, and that can be more than one.
+    fn takes_any(self, cap: usize) -> bool {
+        self.take >= cap && cap > 1
+    }
 }
 
 #[cfg(test)]

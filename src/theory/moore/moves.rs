@@ -5,7 +5,7 @@ use crate::limits::{Result, Watch, deeper};
 use crate::theory::impartial::{Measure, Ranked};
 use crate::theory::ranking::Ranking;
 
-/// Lists the moves from a position, or those that touch only the largest heaps of one.
+/// Lists the moves from a position. Under a ranking that has one cap, it may have fewer heaps than the ranking.
 pub struct Moves<'a> {
     ranking: &'a Ranking,
     take: usize,
@@ -27,7 +27,7 @@ impl<'a> Moves<'a> {
     /// Shows `visit` each move from `heaps` for as long as it answers true. Different moves may leave the same heaps.
     pub fn list(&mut self, heaps: &[usize], visit: &mut impl FnMut(&Self) -> Result<bool>) -> Result<()> {
         heaps.clone_into(&mut self.heaps);
-        self.rank = self.ranking.rank(heaps);
+        self.rank = heaps.iter().rev().zip(1..).map(|(&heap, places)| self.ranking.below(places, heap)).sum();
         self.places.clear();
         self.lower_one_of(heaps, heaps.len(), self.take, visit).map(drop)
     }
@@ -55,7 +55,7 @@ impl<'a> Moves<'a> {
                     at += 1;
                 }
                 self.heaps[at] -= 1;
-                self.rank -= self.ranking.block(self.ranking.n() - at - 1, self.heaps[at]);
+                self.rank -= self.ranking.block(from.len() - at - 1, self.heaps[at]);
                 let width = self.places.len();
                 let go_on = (width < self.widths.0 || visit(self)?)
                     && match width {

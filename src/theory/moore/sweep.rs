@@ -19,58 +19,11 @@ use rayon::prelude::*;
 
 use super::Ruleset;
 use super::block::Workspace;
+use super::layout::{Layout, Task};
 use super::leaf::Leaf;
 use super::reach::Gauge;
-use crate::limits::{Result, Watch, memory};
-use crate::theory::ranking::{Ranking, count};
-
-/// Blocks that are usually shorter than this belong to the leaf.
-const SHORT_BLOCK: f64 = 64.0;
-/// The crown grows until a task's longest buffer is this small.
-const BUFFER_BYTES: f64 = 4e6;
-
-/// How many heaps the crown and the leaf take. It decides speed and memory, never an answer.
-#[derive(Clone, Copy, Debug)]
-pub struct Split {
-    pub crown: usize,
-    pub leaf: usize,
-    pub threads: usize,
-}
-
-impl Split {
-    /// `bytes` is the size of a reach.
-    pub fn choose(rules: Ruleset, cap: usize, bytes: usize, threads: usize) -> Self {
-        let (n, take, positions) = (rules.n, rules.take.min(cap) as f64, count(rules.n, cap));
-        let usual_block = |heaps: usize| positions / count(n - heaps, cap);
-        let loads = |heaps: usize| count(heaps, cap) * (1.0 + heaps.min(cap) as f64 * take);
-        let mut leaf = 1;
-        while leaf < n && usual_block(leaf) < SHORT_BLOCK && loads(leaf + 1) < (positions / 16.0).min(5e5) {
-            leaf += 1;
-        }
-        let threads = if positions < 2e5 { 1 } else { threads };
-        let too_coarse = |crown: usize| {
-            let longest_chain = crown as f64 * count(n - crown + 1, cap);
-            count(n - crown, cap) * bytes as f64 > BUFFER_BYTES
-                || threads > 1 && (crown == 0 || longest_chain * 4.0 * threads as f64 > positions)
-        };
-        let affordable = |crown: usize| {
-            let few_moves = crown == 1 || (take + 1.0).powi(crown as i32) <= 256.0 && (take == 1.0 || crown <= 3);
-            few_moves && crown + leaf <= n && usual_block(n - crown) >= 512.0
-        };
-        let mut crown = 0;
-        while too_coarse(crown) && affordable(crown + 1) {
-            crown += 1;
-        }
-        Self { crown, leaf, threads: if crown < 2 { 1 } else { threads } }
-    }
-
-    /// Roughly the bytes of all workspaces.
-    pub fn bytes(self, n: usize, cap: usize, reach: usize, mark: usize) -> f64 {
-        let (heaps, block) = (n - self.crown, count(n - self.crown, cap));
-        let levels = count(heaps, cap + 1) - count(self.leaf - 1, cap + 1);
-        self.threads as f64 * ((levels + block) * reach as f64 + block * mark as f64)
-    }
-}
+use crate::limits::{Result, Watch};
+use crate::theory::ranking::Ranking;
 
 /// What the tasks of one sweep share.
 pub struct Sweep<'a, G: Gauge> {
@@ -78,73 +31,50 @@ pub struct Sweep<'a, G: Gauge> {
     /// With `exact` off: the gauge counts the heaps.
     pub rules: Ruleset,
     pub gauge: G,
-    pub split: Split,
+    pub layout: &'a Layout,
     pub leaf: Option<Leaf>,
     pub table: Shared<G::Mark>,
+    /// Whether the table holds anything at first.
+    pub seeded: bool,
     pub watch: &'a Watch,
 }
 
-/// Fills `marks`. What it holds at first counts, for each position, as the mark of one more option.
+/// Fills `marks`. If `seeded`, what it holds at first counts, for each position, as the mark of one more option.
 pub fn solve<G: Gauge>(
     ranking: &Ranking,
     rules: Ruleset,
     gauge: G,
-    split: Split,
-    marks: &mut [G::Mark],
+    layout: &Layout,
+    (marks, seeded): (&mut [G::Mark], bool),
     watch: &Watch,
 ) -> Result<()> {
-    let rules = Ruleset { exact: false, ..rules };
+    let (rules, split, len) = (Ruleset { exact: false, ..rules }, layout.split, marks.len() as u64);
     let leaf = (split.leaf > 1).then(|| Leaf::new(Ruleset { n: split.leaf, ..rules }, ranking.cap())).transpose()?;
-    let table = Shared(&raw mut *marks);
-    let sweep = Sweep { ranking, rules, gauge, split, leaf, table, watch };
-    if split.threads > 1 { sweep.in_waves() } else { sweep.in_order() }
-}
-
-impl<G: Gauge> Sweep<'_, G> {
-    fn in_order(&self) -> Result<()> {
-        let (mut workspace, mut top) = (Workspace::new(self)?, vec![0; self.split.crown]);
-        loop {
-            // SAFETY: the blocks of lower rank are solved, and this is the only thread.
-            unsafe { workspace.solve(self, &top)? };
-            if self.ranking.advance(&mut top).is_none() {
-                return Ok(());
-            }
-            self.watch.progress(self.ranking.rank(&top) as u64, self.ranking.count() as u64)?;
-        }
-    }
-
-    fn in_waves(&self) -> Result<()> {
-        let (ranking, mut top, mut blocks) = (self.ranking, vec![0; self.split.crown], Vec::new());
-        loop {
-            memory::reserve(&mut blocks, 1)?;
-            let len = ranking.block(ranking.n() - top.len(), ranking.most_after(&top));
-            blocks.push((top.iter().sum::<usize>(), std::cmp::Reverse(len), ranking.rank(&top)));
-            if ranking.advance(&mut top).is_none() {
-                break;
-            }
-        }
-        blocks.sort_unstable();
-        let (idle, mut done) = (Mutex::new(Vec::new()), 0);
-        for wave in blocks.chunk_by(|a, b| a.0 == b.0) {
-            // Each thread takes the longest block left, so that the wave ends evenly.
-            let waiting = Mutex::new(wave.iter());
-            let next = || waiting.lock().next();
-            (0..self.split.threads.min(wave.len())).into_par_iter().with_max_len(1).try_for_each(|_| {
+    let sweep = Sweep { ranking, rules, gauge, layout, leaf, table: Shared(marks), seeded, watch };
+    let (idle, mut done) = (Mutex::new(Vec::new()), 0);
+    for wave in layout.waves() {
+        // Each thread takes the longest task left, so that the wave ends evenly.
+        let waiting = Mutex::new(wave.iter());
+        let next = || -> Option<&Task> { waiting.lock().next() };
+        let work = |_| -> Result<()> {
+            while let Some(task) = next() {
                 let spare = idle.lock().pop();
-                let (mut workspace, mut top) = (spare.map_or_else(|| Workspace::new(self), Ok)?, top.clone());
-                while let Some(&(_, _, start)) = next() {
-                    ranking.unrank(start, &mut top);
-                    // SAFETY: the waves before this one are solved, and no other task has this block.
-                    unsafe { workspace.solve(self, &top)? };
-                }
+                let mut workspace = spare.unwrap_or_else(Workspace::default);
+                // SAFETY: the waves before this one are solved, and no other thread has this task.
+                unsafe { workspace.solve(&sweep, task)? };
                 idle.lock().push(workspace);
-                Result::<()>::Ok(())
-            })?;
-            done += wave.iter().map(|block| block.1.0 as u64).sum::<u64>();
-            self.watch.progress(done, ranking.count() as u64)?;
+                watch.check()?;
+            }
+            Ok(())
+        };
+        match split.threads.min(wave.len()) {
+            1 => work(0)?,
+            threads => (0..threads).into_par_iter().with_max_len(1).try_for_each(work)?,
         }
-        Ok(())
+        done += wave.iter().map(|task| task.marks.len() as u64).sum::<u64>();
+        watch.progress(done, len)?;
     }
+    Ok(())
 }
 
 /// The table of marks, whose blocks are written by different threads.

@@ -2,7 +2,7 @@ use std::collections::HashMap;
 
 use fastrand::Rng;
 
-use super::sweep::Split;
+use super::layout::Split;
 use super::*;
 use crate::limits::{Cause, Watch};
 use crate::theory::impartial::{Measure, plain};
@@ -112,7 +112,19 @@ fn every_split_agrees_with_the_plain_solver() {
         let widths: Vec<_> = (0..rng.usize(1..=3)).map(|_| rng.usize(1..=n + 2)).collect();
         let (leaf, measure) = (rng.usize(1..=n), Measure::ALL[rng.usize(..6).saturating_sub(2)]);
         let split = Split { leaf, crown: rng.usize(..=n - leaf), threads: rng.usize(1..=2) };
-        let table = Table::solve_with(rules, &widths, cap, measure, &Watch::default(), &|_, _| split).unwrap();
+        let table = Table::solve_with(rules, &widths, cap, measure, &Watch::default(), &|_| split).unwrap();
+        assert_agrees(&table, rules, &widths, measure);
+    }
+}
+
+#[test]
+fn blocks_longer_than_any_buffer_piece_agree_with_the_plain_solver() {
+    let mut rng = Rng::with_seed(5);
+    for turn in 0..48 {
+        let (n, cap) = [(1, 1100), (2, 45), (3, 18), (5, 8), (8, 5), (11, 4)][turn % 6];
+        let (rules, measure) = (random_rules(&mut rng, n), Measure::ALL[rng.usize(..6).saturating_sub(2)]);
+        let widths: Vec<_> = (0..rng.usize(1..=2)).map(|_| rng.usize(1..=3)).collect();
+        let table = Table::solve(rules, &widths, cap, measure, 1, &Watch::default()).unwrap();
         assert_agrees(&table, rules, &widths, measure);
     }
 }

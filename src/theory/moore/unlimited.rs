@@ -6,50 +6,62 @@
 
 use multiversion::multiversion;
 
-use super::reach::{Gauge, Join};
+use super::reach::{Gauge, Join, one_at_a_time};
 use crate::limits::{Result, Watch, memory};
 use crate::theory::ranking::Ranking;
 
 /// Fills `marks`. What it holds at first counts, for each position, as the mark of one more option.
-#[multiversion(targets("x86_64+avx512bw+avx512vl", "x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
 pub fn solve<G: Gauge>(ranking: &Ranking, gauge: G, marks: &mut [G::Mark], watch: &Watch) -> Result<()> {
     let (n, first, spent) = (ranking.n(), gauge.first(), gauge.spent());
     let mut running = memory::filled(G::Reach::EMPTY, ranking.block(n - 1, ranking.cap()) as u64)?;
-    // All heaps but the smallest, and for each distinct one the rank of the others beside an empty smallest heap.
-    let (mut top, mut without) = (vec![0; n - 1], vec![0; n]);
-    let (mut start, mut work) = (0, 0);
+    // Removing a heap lowers the rank by a gap that the smaller heaps do not affect. There is one for each distinct heap
+    // of `top`, which is all heaps but the smallest. Each place notes how many gaps, and how much of its own, the
+    // places before it give.
+    let (mut top, mut gaps, mut before) = (vec![0; n - 1], vec![0; usize::from(n > 1)], vec![(0, 0); n]);
+    // A chunk of positions, each first as the reach that its mark gives it and then as its offer.
+    let mut chunk = vec![G::Reach::EMPTY; marks.len().min(256)];
+    G::spread(&marks[..chunk.len()], spent, &mut chunk);
+    let (mut start, mut at) = (0, 0);
     for top_rank in 0..running.len() {
-        let mut distinct = 0;
-        if let Some(&largest) = top.first() {
-            let mut rank = start - ranking.below(n, largest);
-            (without[0], distinct) = (rank, 1);
-            for (pair, heaps) in top.windows(2).zip((2..n).rev()) {
-                rank += ranking.below(heaps, pair[0]) - ranking.below(heaps, pair[1]);
-                without[distinct] = rank;
-                distinct += usize::from(pair[0] != pair[1]);
+        let mut smallest = G::Reach::EMPTY;
+        for _ in 0..=ranking.most_after(&top) {
+            let (rank, mut reach) = (start + at, smallest.join(chunk[at]));
+            for gap in &gaps {
+                reach = reach.join(running[rank - gap]);
+                one_at_a_time();
             }
-        }
-        let (without, mut smallest) = (&without[..distinct], G::Reach::EMPTY);
-        for heap in 0..=ranking.most_after(&top) {
-            let mut reach = smallest.join(G::spread(marks[start], spent));
-            for rank in without {
-                reach = reach.join(running[rank + heap]);
-            }
-            marks[start] = gauge.mark(reach);
-            let passed = G::step(reach).join(gauge.offer(reach, first));
-            for rank in without {
-                running[rank + heap] = running[rank + heap].join(passed);
+            chunk[at] = gauge.offer(reach, first);
+            let passed = G::step(reach).join(chunk[at]);
+            for gap in &gaps {
+                running[rank - gap] = running[rank - gap].join(passed);
+                one_at_a_time();
             }
             smallest = smallest.join(passed);
-            start += 1;
-            work += n;
-            if work >= 1 << 20 {
-                work = 0;
-                watch.progress(start as u64, marks.len() as u64)?;
+            at += 1;
+            if at == chunk.len() {
+                gauge.read(&chunk, &mut marks[start..start + at]);
+                (start, at) = (start + at, 0);
+                chunk.truncate(marks.len() - start);
+                chunk.fill(G::Reach::EMPTY);
+                G::spread(&marks[start..start + chunk.len()], spent, &mut chunk);
+                if start % (1 << 12) == 0 {
+                    watch.progress(start as u64, marks.len() as u64)?;
+                }
             }
         }
         running[top_rank] = running[top_rank].join(smallest);
-        ranking.advance(&mut top);
+        let Some(place) = ranking.advance(&mut top) else { break };
+        let (heap, (count, shift)) = (top[place], before[place]);
+        let gap = shift + ranking.below(n - place, heap);
+        gaps.truncate(count);
+        if place == 0 || heap < top[place - 1] {
+            gaps.push(gap);
+        }
+        before[place + 1] = (gaps.len(), gap - ranking.below(n - place - 1, heap));
+        if place + 1 < top.len() {
+            gaps.push(before[place + 1].1);
+        }
     }
     Ok(())
 }
