@@ -53,10 +53,23 @@ impl<'a> Job<'a> {
     }
 
     fn method(self) -> Method {
+        let (tuned, spread) = (self.tuned_method(), self.rules.n / self.cap.max(1));
+        // Many low heaps have few distinct moves, while a sweep keeps about `spread` reaches for each position.
+        let has_few_moves = || 8.0 * self.most_moves() < spread as f64 * self.shape_of(tuned).reach_bytes as f64;
+        if spread > 8 && self.widths.len() == 1 && has_few_moves() { Method::Plain } else { tuned }
+    }
+
+    /// A bound on the moves from a position: each heap that is lowered has a size and an amount taken.
+    fn most_moves(self) -> f64 {
+        count(self.widths[0], self.cap.saturating_mul(self.rules.take.min(self.cap)))
+    }
+
+    fn tuned_method(self) -> Method {
         let widest = self.widths.iter().copied().max().unwrap_or(1);
         let in_lanes = if self.rules.exact { u16::WIDEST } else { AtMost::WIDEST };
         // One width fills the lanes only if there are blocks to seat side by side.
-        let fills_lanes = self.widths.len() > 1 || self.rules.n > 2 && self.rules.take <= 4 && !self.is_unlimited();
+        let fills_lanes = self.widths.len() > 1
+            || (3..=self.cap.saturating_mul(8)).contains(&self.rules.n) && self.rules.take <= 4 && !self.is_unlimited();
         match self.measure {
             Measure::Lost if widest <= in_lanes && fills_lanes => Method::Lost(LANES),
             Measure::Lost if widest <= in_lanes => Method::Lost(1),
@@ -68,7 +81,11 @@ impl<'a> Job<'a> {
     }
 
     fn shape(self) -> Shape {
-        let (mark_bytes, reach_bytes, seats) = match self.method() {
+        self.shape_of(self.method())
+    }
+
+    fn shape_of(self, method: Method) -> Shape {
+        let (mark_bytes, reach_bytes, seats) = match method {
             Method::WideLost => (2, 8, 1),
             Method::Lost(lanes) => (2, if self.rules.exact { 2 * lanes } else { lanes }, lanes / self.widths.len()),
             Method::Slots(slots) => (4, 4 * slots, 1),
@@ -85,7 +102,10 @@ impl<'a> Job<'a> {
         let (n, shape, positions) = (self.rules.n, self.shape(), count(self.rules.n, self.cap));
         let (kept, reach) = (positions * shape.mark_bytes as f64, shape.reach_bytes as f64);
         let mut cost = match self.method() {
-            Method::Plain => return Cost { kept, scratch: 0.0, nanos: 8.0 * positions * positions.sqrt() },
+            Method::Plain => {
+                let steps = n as f64 + 8.0 * self.most_moves().min(positions);
+                return Cost { kept, scratch: 0.0, nanos: positions * steps };
+            }
             _ if self.is_unlimited() => {
                 let nanos = positions * (2.0 + n as f64) * (1.0 + reach / 32.0);
                 Cost { kept, scratch: count(n - 1, self.cap) * reach, nanos }

@@ -2,6 +2,7 @@
 
 use multiversion::multiversion;
 
+use super::reach::each;
 use crate::limits::Result;
 use crate::theory::ranking::{Ranking, count};
 
@@ -37,6 +38,7 @@ impl Listing {
         match self.ranking.n() {
             ..=4 => fill::<4>(self, start, out),
             5..=8 => fill::<8>(self, start, out),
+            9..=12 => fill::<12>(self, start, out),
             _ => fill::<WINDOW>(self, start, out),
         }
     }
@@ -47,36 +49,34 @@ fn fill<const WIDTH: usize>(listing: &Listing, start: usize, out: &mut [u64]) {
     let (ranking, n) = (&listing.ranking, listing.ranking.n());
     let (front, top) = (n.saturating_sub(WIDTH), n - listing.tail);
     let mut heaps = vec![0; n.max(WIDTH)];
-    let (mut skipped, mut at) = (ranking.unrank(start, &mut heaps[..top]), 0);
-    while at < out.len() {
+    let (mut skipped, mut row, rows) = (ranking.unrank(start, &mut heaps[..top]), 0, out.len() / n);
+    // What runs past a short position is overwritten by the next. The last few have no room for that.
+    let roomy = rows.saturating_sub((WIDTH - 1) / n);
+    while row < rows {
         let len = ranking.block(listing.tail, ranking.most_after(&heaps[..top]));
         let mut shared: [u64; WIDTH] = std::array::from_fn(|place| heaps[front + place] as u64);
-        let tails = if listing.tail == 1 {
+        let mut tails = &listing.tails[..];
+        if listing.tail == 1 {
             // One heap may run past the table, which then counts on from where the fill starts.
-            shared[n - front - 1] = skipped as u64;
-            &listing.tails[..listing.tails.len().min(len - skipped)]
+            shared = std::array::from_fn(|place| if front + place == n - 1 { skipped as u64 } else { shared[place] });
         } else {
-            &listing.tails[skipped..len]
-        };
-        for tail in tails {
-            let mut window = shared;
-            for place in 0..WIDTH {
-                window[place] += u64::from(tail[place]);
-            }
-            // What runs past a short position is overwritten by the next.
-            if let Some(words) = out.get_mut(at + front..at + front + WIDTH) {
-                words.copy_from_slice(&window);
-            } else if at < out.len() {
-                out[at..at + n].copy_from_slice(&{ window }[..n]);
-            } else {
-                return;
-            }
-            if WIDTH == WINDOW && front > 0 {
-                out[at..at + front].iter_mut().zip(&heaps).for_each(|(word, &heap)| *word = heap as u64);
-            }
-            at += n;
+            tails = &tails[skipped..];
         }
-        skipped += tails.len();
+        let count = tails.len().min(len - skipped).min(rows - row);
+        let (whole, cut) = tails[..count].split_at(count.min(roomy.saturating_sub(row)));
+        let window = |tail: &[u16; WINDOW]| each::<u64, WIDTH>(|place| shared[place] + u64::from(tail[place]));
+        for (tail, at) in whole.iter().zip((row * n + front..).step_by(n)) {
+            out[at..at + WIDTH].copy_from_slice(&window(tail));
+        }
+        for (tail, words) in cut.iter().zip(out[(row + whole.len()) * n..].chunks_mut(n)) {
+            words.copy_from_slice(&window(tail)[..n]);
+        }
+        if front > 0 {
+            for words in out[row * n..][..count * n].chunks_exact_mut(n) {
+                words[..front].iter_mut().zip(&heaps).for_each(|(word, &heap)| *word = heap as u64);
+            }
+        }
+        (row, skipped) = (row + count, skipped + count);
         if skipped == len {
             skipped = 0;
             ranking.advance(&mut heaps[..top]);

@@ -10,6 +10,10 @@ pub const LANES: usize = 16;
 /// The positions that go between marks and lanes in one go.
 const CHUNK: usize = 64;
 
+/// Scratch that starts a cache line, so that no vector straddles two.
+#[repr(align(64))]
+struct Aligned<T>(T);
+
 /// The heaps to spare on the way to a lost position, at one width.
 pub trait Spare: Join + PartialEq {
     const WIDEST: usize;
@@ -134,7 +138,7 @@ impl<S: Spare, const LEN: usize> Gauge for Lost<S, LEN> {
         if LEN == 1 {
             return marks.iter_mut().zip(offers).for_each(|(mark, offer)| *mark = (offer[0] != S::EMPTY).into());
         }
-        let mut bytes = [0; CHUNK * LANES];
+        let bytes = &mut Aligned([0; CHUNK * LANES]).0;
         for (offers, marks) in offers.chunks(CHUNK).zip(marks.chunks_mut(CHUNK)) {
             for (byte, &lane) in bytes.iter_mut().zip(offers.as_flattened()) {
                 *byte = (lane != S::EMPTY).into();
@@ -152,13 +156,13 @@ impl<S: Spare, const LEN: usize> Gauge for Lost<S, LEN> {
             let pairs = reaches.as_flattened_mut().iter_mut().zip(marks);
             return pairs.for_each(|(reach, &mark)| *reach = joined(*reach, mark != 0, pattern[0]));
         }
-        let (mut bytes, patterns) = ([0; CHUNK * LANES], [pattern; CHUNK]);
+        let (bytes, patterns) = (&mut Aligned([0; CHUNK * LANES]).0, &Aligned([pattern; CHUNK]).0);
         for (reaches, marks) in reaches.chunks_mut(CHUNK).zip(marks.chunks(CHUNK)) {
             for (eight, &bits) in bytes.as_chunks_mut().0.iter_mut().zip(cast_slice::<u16, u8>(marks)) {
                 *eight = (u64::from(bits) * 0x0101_0101_0101_0101 & 0x8040_2010_0804_0201).to_le_bytes();
             }
             for ((reach, &byte), &spare) in
-                reaches.as_flattened_mut().iter_mut().zip(&bytes).zip(patterns.as_flattened())
+                reaches.as_flattened_mut().iter_mut().zip(&*bytes).zip(patterns.as_flattened())
             {
                 *reach = joined(*reach, byte != 0, spare);
             }
