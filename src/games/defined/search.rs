@@ -29,7 +29,10 @@ impl Rows {
     }
 
     pub fn layout(&self) -> Result<&Layout> {
-        self.layout.get_or_init(|| Layout::of(self.listed.all()?, &self.spelling)).as_ref().map_err(Clone::clone)
+        self.layout
+            .get_or_init(|| Layout::of(self.listed.all()?, &self.spelling, &self.setup.watch))
+            .as_ref()
+            .map_err(Clone::clone)
     }
 
     pub fn trail(&self) -> Trail<'_> {

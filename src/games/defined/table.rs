@@ -7,7 +7,7 @@ use super::hashed::{Hashed, Room};
 use super::keys::{Key, Packing};
 use super::spelling::{Batch, Folds, Spelling};
 use crate::data::Item;
-use crate::limits::Result;
+use crate::limits::{Result, Watch};
 
 /// What a position reads as before it has a number. A cell only ever falls: from `UNSOLVED`, perhaps to `BUSY`.
 pub const UNSOLVED: u32 = u32::MAX;
@@ -29,10 +29,13 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn of(rows: Item<'_>, spelling: &Spelling) -> Result<Self> {
+    pub fn of(rows: Item<'_>, spelling: &Spelling, watch: &Watch) -> Result<Self> {
         let (mut folds, mut spans, mut alike) = (Folds::default(), Vec::new(), rows.len() > 0);
         for (row, position) in rows.items().enumerate() {
             let symbols = spelling.symbols(position.words, &mut folds)?;
+            if row % 4096 == 0 || symbols.len() > 4096 {
+                watch.check()?;
+            }
             alike &= row == 0 || symbols.len() == spans.len();
             if spans.len() < symbols.len() {
                 spans.resize(symbols.len(), (i64::MAX, i64::MIN));

@@ -57,7 +57,7 @@ impl Heaps {
     pub fn stand_in(&self, heap: u64, watch: &Watch) -> Result<u64> {
         // The lengths of play grow, and so have no cycle.
         if matches!(self.game.measure, Measure::Lost | Measure::Grundy) && heap >= stretch::USUAL {
-            self.cycle(1 << (heap / 16).ilog2(), watch)?;
+            self.cycle(1 << (heap / 64).ilog2(), watch)?;
         }
         let Some(cycle) = self.cycle.get() else { return Ok(heap) };
         let start = cycle.preperiod + self.game.reach();
