@@ -2,8 +2,11 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use multiversion::multiversion;
+
+use super::alphabet::Alphabet;
 use super::spelling::{Batch, sequence};
-use super::table::UNSOLVED;
+use super::table::{UNSOLVED, all_solved};
 use crate::limits::{Result, memory};
 
 /// The values that the symbol at one place takes.
@@ -19,66 +22,125 @@ impl Axis {
     }
 }
 
-pub fn volume(axes: &[Axis]) -> u64 {
-    axes.iter().fold(1, |volume, axis| volume.saturating_mul(axis.len))
+/// A set of positions that is easy to number.
+#[derive(Clone)]
+pub enum Extent {
+    /// One symbol from each axis.
+    Axes(Vec<Axis>),
+    /// Up to this many symbols.
+    Strings(Box<Alphabet>, usize),
 }
 
-/// A number for each position of a box.
-pub struct Grid {
-    axes: Vec<Axis>,
-    cells: Vec<AtomicU32>,
-}
-
-impl Grid {
-    pub fn new(axes: &[Axis]) -> Result<Self> {
-        memory::afford(volume(axes).saturating_mul(4))?;
-        Ok(Self { axes: axes.to_vec(), cells: (0..volume(axes)).map(|_| AtomicU32::new(UNSOLVED)).collect() })
-    }
-
-    #[inline]
-    pub fn cell(&self, symbols: &[u64]) -> Option<&AtomicU32> {
-        self.cells.get(index(&self.axes, symbols)?)
-    }
-
-    /// Reads the positions of `batch` from `first` on. One outside the box reads as unsolved.
-    pub fn read(&self, batch: Batch<'_>, first: usize, numbers: &mut [u32]) {
-        match self.axes.len() {
-            1 => self.read_unrolled::<1>(batch, first, numbers),
-            2 => self.read_unrolled::<2>(batch, first, numbers),
-            3 => self.read_unrolled::<3>(batch, first, numbers),
-            4 => self.read_unrolled::<4>(batch, first, numbers),
-            _ => self.read_each(&self.axes, (first..).map(|place| batch.get(place)), numbers),
-        }
-    }
-
-    fn read_unrolled<const AXES: usize>(&self, batch: Batch<'_>, first: usize, numbers: &mut [u32]) {
-        let axes: [Axis; AXES] = std::array::from_fn(|place| self.axes[place]);
-        match batch {
-            Batch::Inline(words, _) => {
-                self.read_each(&axes, words.as_chunks::<AXES>().0[first..].iter().map(|words| &words[..]), numbers);
-            }
-            Batch::Sequences(all) => self.read_each(&axes, all[first..].iter().map(sequence), numbers),
-            Batch::Folded(..) => self.read_each(&axes, (first..).map(|place| batch.get(place)), numbers),
+impl Extent {
+    pub fn volume(&self) -> u64 {
+        match self {
+            Self::Axes(axes) => axes.iter().fold(1, |volume, axis| volume.saturating_mul(axis.len)),
+            Self::Strings(alphabet, longest) => alphabet.strings(*longest),
         }
     }
 
     #[inline(always)]
-    fn read_each<'a>(&self, axes: &[Axis], positions: impl Iterator<Item = &'a [u64]>, numbers: &mut [u32]) {
-        let cells = &self.cells[..];
-        for (number, symbols) in numbers.iter_mut().zip(positions) {
-            *number =
-                index(axes, symbols).and_then(|index| cells.get(index)).map_or(UNSOLVED, |cell| cell.load(Relaxed));
+    fn index(&self, symbols: &[u64]) -> u32 {
+        match self {
+            Self::Axes(axes) => index(axes, symbols),
+            Self::Strings(_, longest) if symbols.len() > *longest => OUTSIDE,
+            Self::Strings(alphabet, _) => alphabet.rank(symbols).map_or(OUTSIDE, |rank| rank as u32),
         }
     }
 }
 
-#[inline(always)]
-fn index(axes: &[Axis], symbols: &[u64]) -> Option<usize> {
-    if symbols.len() != axes.len() {
-        return None;
+/// The index of a position that is not in the extent. A grid's volume is less.
+pub const OUTSIDE: u32 = u32::MAX;
+
+/// A number for each position of an extent.
+pub struct Grid {
+    extent: Extent,
+    cells: Vec<AtomicU32>,
+}
+
+impl Grid {
+    pub fn new(extent: &Extent) -> Result<Self> {
+        memory::afford(4 * extent.volume())?;
+        Ok(Self { extent: extent.clone(), cells: (0..extent.volume()).map(|_| AtomicU32::new(UNSOLVED)).collect() })
     }
-    axes.iter().zip(symbols).try_fold(0, |index, (axis, symbol)| {
+
+    #[inline]
+    pub fn cell(&self, symbols: &[u64]) -> Option<&AtomicU32> {
+        self.cells.get(self.extent.index(symbols) as usize)
+    }
+
+    /// Reads the positions of `batch` from `first` on, and says whether all are solved. One outside the extent is not.
+    #[inline]
+    pub fn read(&self, batch: &Batch<'_>, first: usize, numbers: &mut [u32]) -> bool {
+        match &self.extent {
+            Extent::Axes(axes) if let Some(axes) = axes.as_array::<1>() => self.read_box(axes, batch, first, numbers),
+            Extent::Axes(axes) if let Some(axes) = axes.as_array::<2>() => self.read_box(axes, batch, first, numbers),
+            Extent::Axes(axes) if let Some(axes) = axes.as_array::<3>() => self.read_box(axes, batch, first, numbers),
+            Extent::Axes(axes) if let Some(axes) = axes.as_array::<4>() => self.read_box(axes, batch, first, numbers),
+            _ => self.read_any(batch, first, numbers),
+        }
+    }
+
+    #[inline(never)]
+    fn read_any(&self, batch: &Batch<'_>, first: usize, numbers: &mut [u32]) -> bool {
+        self.look_up((first..).map(|place| self.extent.index(batch.get(place))), numbers)
+    }
+
+    /// With the number of axes known, the loops over them unroll.
+    #[inline(never)]
+    fn read_box<const N: usize>(&self, axes: &[Axis; N], batch: &Batch<'_>, first: usize, numbers: &mut [u32]) -> bool {
+        let axes = *axes;
+        match *batch {
+            Batch::Inline(words, _) if numbers.len() >= 32 => {
+                read_many(self, &axes, &words.as_chunks().0[first..], numbers)
+            }
+            Batch::Inline(words, _) => {
+                self.look_up(words.as_chunks::<N>().0[first..].iter().map(|at| index(&axes, at)), numbers)
+            }
+            Batch::Sequences(all) => {
+                let index = |flat| sequence(flat).as_array::<N>().map_or(OUTSIDE, |at| index(&axes, at));
+                self.look_up(all[first..].iter().map(index), numbers)
+            }
+            Batch::Folded(..) => self.read_any(batch, first, numbers),
+        }
+    }
+
+    /// The loads have a loop of their own, so that many are in flight at once.
+    #[inline(always)]
+    fn look_up(&self, indexes: impl Iterator<Item = u32>, numbers: &mut [u32]) -> bool {
+        let (cells, mut largest, mut count) = (&self.cells[..], 0, 0);
+        for (number, index) in numbers.iter_mut().zip(indexes) {
+            (*number, largest, count) = (index, largest.max(index), count + 1);
+        }
+        let numbers = &mut numbers[..count];
+        if largest as usize >= cells.len() {
+            numbers
+                .iter_mut()
+                .for_each(|number| *number = cells.get(*number as usize).map_or(UNSOLVED, |cell| cell.load(Relaxed)));
+            return false;
+        }
+        // SAFETY: the largest index has just been checked.
+        numbers.iter_mut().for_each(|number| *number = unsafe { cells.get_unchecked(*number as usize) }.load(Relaxed));
+        all_solved(numbers)
+    }
+}
+
+#[multiversion(targets("x86_64+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
+fn read_many<const N: usize>(grid: &Grid, axes: &[Axis; N], positions: &[[u64; N]], numbers: &mut [u32]) -> bool {
+    let axes = *axes;
+    grid.look_up(positions.iter().map(|symbols| index(&axes, symbols)), numbers)
+}
+
+#[inline(always)]
+fn index(axes: &[Axis], symbols: &[u64]) -> u32 {
+    if symbols.len() != axes.len() {
+        return OUTSIDE;
+    }
+    let (mut index, mut inside) = (0_u32, true);
+    for (axis, symbol) in axes.iter().zip(symbols) {
         let offset = symbol.wrapping_sub(axis.least as u64);
-        (offset < axis.len).then(|| index * axis.len as usize + offset as usize)
-    })
+        inside &= offset < axis.len;
+        index = index.wrapping_mul(axis.len as u32).wrapping_add(offset as u32);
+    }
+    if inside { index } else { OUTSIDE }
 }

@@ -50,13 +50,13 @@ impl Hashed {
     }
 
     /// The table must have been grown.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: Key, long: &[u64]) -> u32 {
         self.probe(key, long).map_or(UNSOLVED, |entry| entry.number.load(Relaxed))
     }
 
     /// The key's entry, or else the free one that would take it.
-    #[inline]
+    #[inline(always)]
     fn probe(&self, key: Key, long: &[u64]) -> Result<&Entry, &Entry> {
         let mut place = key.hash as usize;
         loop {

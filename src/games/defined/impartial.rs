@@ -90,7 +90,7 @@ fn start(setup: Setup) -> Result<Box<dyn Solve>> {
             decisive: (measure == Measure::Lost).then_some(1),
             valuation: Box::new(move || {
                 let mut judge = Judge::new(measure, play);
-                Box::new(move |[moves, _]| Ok(judge.number(moves.numbers.iter().map(|&number| number.into()))))
+                Box::new(move |[moves, _]| Ok(judge.number_of(moves.numbers)))
             }),
         };
         Search::new(rows.clone(), goal)

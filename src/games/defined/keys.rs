@@ -1,5 +1,6 @@
 //! Packing a position's symbols into as few bits as the game's positions seem to need.
 
+use super::alphabet::Alphabet;
 use crate::theory::tables::mix;
 
 /// The bits that a short key has for symbols. Above them is a 1, which gives their number, and below, their width.
@@ -19,6 +20,12 @@ pub struct Key {
 }
 
 impl Key {
+    #[inline]
+    fn short(symbols: u64, width: usize) -> Self {
+        let word = symbols << 6 | width as u64;
+        Self { hash: mix(word), word, start: 0, end: 0 }
+    }
+
     /// The words of a long key; none for a short one.
     #[inline]
     pub fn words(self, long: &[u64]) -> &[u64] {
@@ -26,30 +33,56 @@ impl Key {
     }
 }
 
+pub struct Packing {
+    bits: Bits,
+    /// If it shortens keys: the rows' alphabet, and the most of its symbols that a short key holds.
+    letters: Option<(Alphabet, usize)>,
+}
+
+impl Packing {
+    /// For symbols that mostly lie from `least` to `most`.
+    pub fn new(least: i64, most: i64, alphabet: Option<Alphabet>) -> Self {
+        let bits = Bits { least: least as u64, width: width_of(most.abs_diff(least)) };
+        let letters = alphabet.filter(|letters| (2..=1 << bits.width >> 2).contains(&letters.size)).map(|letters| {
+            let longest = (1..).take_while(|&len| letters.strings(len) < 1 << ROOM).count();
+            (letters, longest)
+        });
+        Self { bits, letters }
+    }
+
+    /// A long key is appended to `long`: a word for the number and width of its symbols, and then the symbols.
+    #[inline(always)]
+    pub fn key(&self, symbols: &[u64], long: &mut Vec<u64>) -> Key {
+        match &self.letters {
+            Some((letters, longest))
+                if symbols.len() <= *longest
+                    && let Some(rank) = letters.rank(symbols) =>
+            {
+                Key::short(rank + 1, 0)
+            }
+            _ => self.bits.key(symbols, long),
+        }
+    }
+}
+
 /// Symbols are counted up from `least`, in `width` bits each unless one of the position's needs more.
 #[derive(Clone, Copy)]
-pub struct Packing {
+struct Bits {
     least: u64,
     width: usize,
 }
 
-impl Packing {
-    pub fn spanning(least: i64, most: i64) -> Self {
-        Self { least: least as u64, width: width_of(most.abs_diff(least)) }
-    }
-
-    /// A long key is appended to `long`: a word for the number and width of its symbols, and then the symbols.
-    #[inline]
-    pub fn key(self, symbols: &[u64], long: &mut Vec<u64>) -> Key {
-        if symbols.len() * self.width <= ROOM {
-            let (packed, all) = self.packed(1, symbols);
-            if width_of(all) <= self.width {
-                let word = packed << 6 | self.width as u64;
-                return Key { hash: mix(word), word, start: 0, end: 0 };
-            }
+impl Bits {
+    #[inline(always)]
+    fn key(self, symbols: &[u64], long: &mut Vec<u64>) -> Key {
+        if symbols.len() * self.width > ROOM {
+            return self.long_key(symbols, long);
+        }
+        let (packed, all) = self.packed(symbols);
+        if width_of(all) > self.width {
             return Self { width: width_of(all), ..self }.wider_key(symbols, long);
         }
-        self.long_key(symbols, long)
+        Key::short(1 << (symbols.len() * self.width) | packed, self.width)
     }
 
     #[inline(never)]
@@ -60,9 +93,9 @@ impl Packing {
     fn long_key(self, symbols: &[u64], long: &mut Vec<u64>) -> Key {
         let start = long.len();
         let (mut hash, mut all) = (symbols.len() as u64, 0);
-        long.push(0);
+        long.push((symbols.len() as u64) << 7 | self.width as u64);
         for chunk in symbols.chunks(usize::from(64 / self.width as u8)) {
-            let (packed, seen) = self.packed(0, chunk);
+            let (packed, seen) = self.packed(chunk);
             long.push(packed);
             (hash, all) = (mix(hash ^ packed), all | seen);
         }
@@ -70,16 +103,30 @@ impl Packing {
             long.truncate(start);
             return Self { width: width_of(all), ..self }.long_key(symbols, long);
         }
-        long[start] = (symbols.len() as u64) << 7 | self.width as u64;
         Key { hash, word: LONG, start, end: long.len() }
     }
 
-    /// Shifts the symbols in after `start`, and also gives the union of their bits.
-    #[inline]
-    fn packed(self, start: u64, symbols: &[u64]) -> (u64, u64) {
-        let offsets = symbols.iter().map(|symbol| symbol.wrapping_sub(self.least));
-        offsets
-            .fold((start, 0), |(packed, all), offset| (packed.wrapping_shl(self.width as u32) | offset, all | offset))
+    /// Symbols that fit a word, side by side, and the union of their bits.
+    ///
+    /// Placing a symbol twice is harmless, so the last group overlaps the one before, and few branches hang on the
+    /// length.
+    #[inline(always)]
+    fn packed(self, symbols: &[u64]) -> (u64, u64) {
+        let (mut packed, mut all) = (0, 0);
+        let mut place = |place: usize| {
+            let offset = symbols[place].wrapping_sub(self.least);
+            (packed, all) = (packed | offset << (place * self.width), all | offset);
+        };
+        match symbols.len() {
+            0 => {}
+            len @ 1..4 => [0, len / 2, len - 1].into_iter().for_each(place),
+            len => {
+                let mut group = |first: usize| (first..first + 4).for_each(&mut place);
+                (0..len - 4).step_by(4).for_each(&mut group);
+                group(len - 4);
+            }
+        }
+        (packed, all)
     }
 }
 

@@ -3,10 +3,12 @@
 //! A `Search` gives positions a 32-bit number each: an impartial measure, or the handle of a value. Its `Walker`s go
 //! depth first on stacks of their own, and share a `Table`, which knows a position by its *symbols*.
 
+mod alphabet;
 mod grid;
 mod hashed;
 mod impartial;
 mod keys;
+mod layout;
 mod misere;
 mod partizan;
 mod search;

@@ -5,8 +5,9 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::RwLock;
 use smallvec::SmallVec;
 
+use super::layout::Layout;
 use super::spelling::{Folds, Spelling};
-use super::table::{BUSY, CHUNK, Layout, Scratch, Table};
+use super::table::{BUSY, CHUNK, Scratch, Table};
 use super::trail::Trail;
 use super::walker::Walker;
 use super::{MoveRule, team};
@@ -19,7 +20,7 @@ pub struct Rows {
     pub setup: Setup,
     pub listed: Listed,
     pub spelling: Spelling,
-    layout: OnceLock<Result<Layout>>,
+    layout: OnceLock<Result<Arc<Layout>>>,
 }
 
 impl Rows {
@@ -28,11 +29,9 @@ impl Rows {
         Arc::new(Self { setup, listed, spelling, layout: OnceLock::new() })
     }
 
-    pub fn layout(&self) -> Result<&Layout> {
-        self.layout
-            .get_or_init(|| Layout::of(self.listed.all()?, &self.spelling, &self.setup.watch))
-            .as_ref()
-            .map_err(Clone::clone)
+    fn layout(&self) -> Result<Arc<Layout>> {
+        let survey = || Layout::of(self.listed.all()?, &self.spelling, &self.setup.watch).map(Arc::new);
+        self.layout.get_or_init(survey).clone()
     }
 
     pub fn trail(&self) -> Trail<'_> {
@@ -125,7 +124,7 @@ impl Search {
         let batch = self.rows.spelling.batch(positions, numbers.len(), &mut folds)?;
         for (first, numbers) in (0..).step_by(CHUNK).zip(numbers.chunks_mut(CHUNK)) {
             let read = &mut [0; CHUNK][..numbers.len()];
-            self.table()?.read().read(batch, first, read, &mut scratch);
+            self.table()?.read().read(&batch, first, read, &mut scratch);
             for ((place, number), &mut read) in (first..).zip(numbers).zip(read) {
                 *number = if read < BUSY { read } else { self.number(&positions[place * width..][..width])? }.into();
             }

@@ -52,7 +52,7 @@ impl Spelling {
     }
 
     /// Spells the `count` flat positions in `words`.
-    #[inline]
+    #[inline(always)]
     pub fn batch<'a>(&self, words: &'a [u64], count: usize, folds: &'a mut Folds) -> Result<Batch<'a>> {
         match self.form {
             Form::Inline => Ok(Batch::Inline(words, self.width)),
@@ -76,7 +76,11 @@ impl Spelling {
     /// Spells one flat position.
     #[inline]
     pub fn symbols<'a>(&self, words: &'a [u64], folds: &'a mut Folds) -> Result<&'a [u64]> {
-        Ok(self.batch(words, 1, folds)?.get(0))
+        match self.form {
+            Form::Inline => Ok(words),
+            Form::Sequence => Ok(Item::new(&Type::Text, words).body()),
+            Form::Nested => Ok(self.folded(words, 1, folds)?.get(0)),
+        }
     }
 
     /// Hands `read` the flat words of the position with these symbols.
@@ -107,9 +111,9 @@ impl Spelling {
 }
 
 impl<'a> Batch<'a> {
-    #[inline]
-    pub fn get(self, place: usize) -> &'a [u64] {
-        match self {
+    #[inline(always)]
+    pub fn get(&self, place: usize) -> &'a [u64] {
+        match *self {
             Self::Inline(words, width) => &words[place * width..][..width],
             Self::Sequences(all) => sequence(&all[place]),
             Self::Folded(words, bounds) => &words[bounds[place]..bounds[place + 1]],

@@ -1,13 +1,14 @@
 //! The numbers of positions: in a grid where the positions fill a box, and hashed otherwise.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::grid::{Axis, Grid, volume};
+use super::grid::Grid;
 use super::hashed::{Hashed, Room};
-use super::keys::{Key, Packing};
-use super::spelling::{Batch, Folds, Spelling};
-use crate::data::Item;
-use crate::limits::{Result, Watch};
+use super::keys::Key;
+use super::layout::Layout;
+use super::spelling::Batch;
+use crate::limits::Result;
 
 /// What a position reads as before it has a number. A cell only ever falls: from `UNSOLVED`, perhaps to `BUSY`.
 pub const UNSOLVED: u32 = u32::MAX;
@@ -15,48 +16,11 @@ pub const UNSOLVED: u32 = u32::MAX;
 pub const BUSY: u32 = u32::MAX - 1;
 
 /// The most positions that are looked up together.
-pub const CHUNK: usize = 128;
+pub const CHUNK: usize = 256;
 
-/// A box gets a grid once one position in this many is known to be used: then it is about as small as a hash table.
-const SPARSEST: u64 = 12;
-
-/// What the rows suggest of all the game's positions. It decides speed and size, never an answer.
-pub struct Layout {
-    packing: Packing,
-    /// The box around the rows, if they have the same number of symbols.
-    axes: Option<Vec<Axis>>,
-    rows: u64,
-}
-
-impl Layout {
-    pub fn of(rows: Item<'_>, spelling: &Spelling, watch: &Watch) -> Result<Self> {
-        let (mut folds, mut spans, mut alike) = (Folds::default(), Vec::new(), rows.len() > 0);
-        for (row, position) in rows.items().enumerate() {
-            let symbols = spelling.symbols(position.words, &mut folds)?;
-            if row % 4096 == 0 || symbols.len() > 4096 {
-                watch.check()?;
-            }
-            alike &= row == 0 || symbols.len() == spans.len();
-            if spans.len() < symbols.len() {
-                spans.resize(symbols.len(), (i64::MAX, i64::MIN));
-            }
-            for (span, &symbol) in spans.iter_mut().zip(symbols) {
-                *span = (span.0.min(symbol as i64), span.1.max(symbol as i64));
-            }
-        }
-        let (least, most) = spans.iter().fold((0, 0), |all, span| (all.0.min(span.0), all.1.max(span.1)));
-        let tight: Vec<_> = spans.iter().map(|&(least, most)| Axis::spanning(least, most)).collect();
-        // Moves mostly lead towards zero, and may well leave the rows behind.
-        let roomy: Vec<_> = spans.iter().map(|&(least, most)| Axis::spanning(least.min(0), most.max(0))).collect();
-        let rows = rows.len() as u64;
-        let fills = |axes: &[Axis]| volume(axes) / SPARSEST <= rows;
-        let axes = if rows >= 256 && fills(&tight) && !fills(&roomy) { tight } else { roomy };
-        Ok(Self { packing: Packing::spanning(least, most), axes: alike.then_some(axes), rows })
-    }
-
-    fn grid(&self, positions: u64) -> Result<Option<Grid>> {
-        self.axes.as_deref().filter(|axes| volume(axes) / SPARSEST <= positions).map(Grid::new).transpose()
-    }
+#[inline(always)]
+pub fn all_solved(numbers: &[u32]) -> bool {
+    numbers.iter().fold(0, |most, &number| most.max(number)) < BUSY
 }
 
 /// One thread's working memory for a table.
@@ -70,7 +34,7 @@ pub struct Scratch {
 }
 
 pub struct Table {
-    packing: Packing,
+    layout: Arc<Layout>,
     grid: Option<Grid>,
     /// It also keeps the positions that came before the grid.
     hashed: Hashed,
@@ -78,8 +42,8 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn new(layout: &Layout) -> Result<Self> {
-        Ok(Self { packing: layout.packing, grid: layout.grid(layout.rows)?, hashed: Hashed::default(), clearings: 0 })
+    pub fn new(layout: Arc<Layout>) -> Result<Self> {
+        Ok(Self { grid: layout.grid(0)?, layout, hashed: Hashed::default(), clearings: 0 })
     }
 
     #[inline]
@@ -89,20 +53,15 @@ impl Table {
             return number;
         }
         scratch.long.clear();
-        number.min(self.hashed.get(self.packing.key(symbols, &mut scratch.long), &scratch.long))
+        number.min(self.hashed.get(self.layout.packing.key(symbols, &mut scratch.long), &scratch.long))
     }
 
     /// Reads up to `CHUNK` positions of `batch` from `first` on, and says whether all are solved.
     #[inline]
-    pub fn read(&self, batch: Batch<'_>, first: usize, numbers: &mut [u32], scratch: &mut Scratch) -> bool {
-        let all_solved = |numbers: &[u32]| numbers.iter().fold(true, |all, &number| all & (number < BUSY));
+    pub fn read(&self, batch: &Batch<'_>, first: usize, numbers: &mut [u32], scratch: &mut Scratch) -> bool {
         match &self.grid {
-            Some(grid) => {
-                grid.read(batch, first, numbers);
-                if all_solved(numbers) {
-                    return true;
-                }
-            }
+            Some(grid) if grid.read(batch, first, numbers) => return true,
+            Some(_) => {}
             None => numbers.fill(UNSOLVED),
         }
         if self.hashed.capacity() > 0 {
@@ -111,12 +70,14 @@ impl Table {
         all_solved(numbers)
     }
 
-    fn read_hashed(&self, batch: Batch<'_>, first: usize, numbers: &mut [u32], scratch: &mut Scratch) {
+    #[inline(never)]
+    fn read_hashed(&self, batch: &Batch<'_>, first: usize, numbers: &mut [u32], scratch: &mut Scratch) {
         let Scratch { keys, long, .. } = scratch;
         keys.clear();
         long.clear();
-        let unsolved = (0..numbers.len()).filter(|&place| numbers[place] >= BUSY);
-        keys.extend(unsolved.map(|place| (place, self.packing.key(batch.get(first + place), long))));
+        for place in (0..numbers.len()).filter(|&place| numbers[place] >= BUSY) {
+            keys.push((place, self.layout.packing.key(batch.get(first + place), long)));
+        }
         std::hint::black_box(keys.iter().fold(0, |all, &(_, key)| all ^ self.hashed.touch(key)));
         for &(place, key) in keys.iter() {
             numbers[place] = self.hashed.get(key, long);
@@ -128,23 +89,28 @@ impl Table {
         }
     }
 
-    /// Records a number or `BUSY`, and gives what was there; or `None` if the table must grow first.
+    /// Records a number or `BUSY`, and says `false` only if `BUSY` comes too late; or `None` if the table must grow first.
     #[inline]
-    pub fn lower(&self, symbols: &[u64], number: u32, scratch: &mut Scratch) -> Option<u32> {
+    pub fn lower(&self, symbols: &[u64], number: u32, scratch: &mut Scratch) -> Option<bool> {
         let hashed = || {
             if scratch.clearings != self.clearings {
                 (scratch.room, scratch.clearings) = (Room::default(), self.clearings);
             }
             scratch.long.clear();
-            self.hashed.cell(self.packing.key(symbols, &mut scratch.long), &scratch.long, &mut scratch.room)
+            self.hashed.cell(self.layout.packing.key(symbols, &mut scratch.long), &scratch.long, &mut scratch.room)
         };
-        Some(self.grid.as_ref().and_then(|grid| grid.cell(symbols)).or_else(hashed)?.fetch_min(number, Relaxed))
+        let cell = self.grid.as_ref().and_then(|grid| grid.cell(symbols)).or_else(hashed)?;
+        if number == BUSY {
+            return Some(cell.fetch_min(BUSY, Relaxed) == UNSOLVED);
+        }
+        cell.store(number, Relaxed);
+        Some(true)
     }
 
     /// Makes room after `lower` has found none.
-    pub fn grow(&mut self, layout: &Layout, scratch: &Scratch) -> Result<()> {
+    pub fn grow(&mut self, scratch: &Scratch) -> Result<()> {
         if self.grid.is_none() {
-            self.grid = layout.grid(self.hashed.capacity() as u64)?;
+            self.grid = self.layout.grid(self.hashed.capacity() as u64)?;
             if self.grid.is_some() {
                 return Ok(());
             }

@@ -24,6 +24,13 @@ fn spellings() -> Vec<(Type, fn(i64) -> Value)> {
         (Type::list(Type::Int), |node| list((0..5).map(|digit| node >> (2 * digit) & 3))),
         (Type::list(Type::Int), |node| list(vec![node / 40; node as usize % 40 + usize::from(node >= 40)])),
         (Type::Text, |node| format!("{}é{}", "x".repeat(node as usize % 30), node / 30).as_str().into()),
+        (Type::Text, |node| format!("{:b}", node + 1).as_str().into()),
+        (Type::Text, |node| {
+            format!("{:b}", (node + 9) * 0x1_0001)
+                .replace("0000000", if node < 9 { "?" } else { "0000000" })
+                .as_str()
+                .into()
+        }),
         (Type::list(Type::list(Type::Int)), |node| list([list(0..node % 3), list([node / 3])])),
     ]
 }
@@ -55,8 +62,8 @@ fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
 #[test]
 fn every_kind_of_position_agrees_with_the_definitions() {
     let mut rng = Rng::with_seed(1);
-    for (round, (ty, spell)) in [spellings(), spellings()].concat().into_iter().enumerate() {
-        let graph = random_graph(&mut rng, 300, [4, 40][round % 2]);
+    for (round, (ty, spell)) in [(); 4].map(|()| spellings()).concat().into_iter().enumerate() {
+        let graph = random_graph(&mut rng, 300, [4, 60][round / 4 % 2]);
         let rows: Vec<i64> = match round % 4 {
             0 => (0..300).collect(),
             1 => vec![299],

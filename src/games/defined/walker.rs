@@ -128,7 +128,7 @@ impl<'a> Walker<'a> {
     /// Fills the top frame. For each rule: the number of its moves that split, the number of positions that they all
     /// leave, how many each leaves, and those positions' numbers.
     fn list_moves(&mut self, table: &mut Guard<'_>, node: usize) -> Result<()> {
-        let is_duplicate = self.in_team && self.lower(table, node, BUSY)? <= BUSY;
+        let is_duplicate = self.in_team && !self.lower(table, node, BUSY)?;
         let Self { search, stack, position: (symbols, folds), parts: (parts, part_folds), .. } = self;
         let (spelling, decisive, before) = (&search.rows.spelling, search.goal.decisive, stack.numbers.len());
         symbols.clear();
@@ -156,7 +156,7 @@ impl<'a> Walker<'a> {
             for first in (0..count).step_by(CHUNK) {
                 stack.numbers.resize(start + count.min(first + CHUNK), 0);
                 let numbers = &mut stack.numbers[start + first..];
-                let all_solved = table.read(batch, first, numbers, &mut self.scratch);
+                let all_solved = table.read(&batch, first, numbers, &mut self.scratch);
                 let decided = decisive.and_then(|decisive| numbers.iter().position(|&number| number == decisive));
                 stack.numbers.truncate(decided.map_or(usize::MAX, |place| start + first + place + 1));
                 if !all_solved {
@@ -261,13 +261,13 @@ impl<'a> Walker<'a> {
     }
 
     #[inline]
-    fn lower(&mut self, table: &mut Guard<'_>, node: usize, number: u32) -> Result<u32> {
+    fn lower(&mut self, table: &mut Guard<'_>, node: usize, number: u32) -> Result<bool> {
         loop {
-            if let Some(before) = table.lower(self.stack.symbols(node), number, &mut self.scratch) {
-                return Ok(before);
+            if let Some(first) = table.lower(self.stack.symbols(node), number, &mut self.scratch) {
+                return Ok(first);
             }
-            let (lock, layout) = (RwLockReadGuard::rwlock(table), self.search.rows.layout()?);
-            RwLockReadGuard::unlocked(table, || lock.write().grow(layout, &self.scratch))?;
+            let lock = RwLockReadGuard::rwlock(table);
+            RwLockReadGuard::unlocked(table, || lock.write().grow(&self.scratch))?;
         }
     }
 }

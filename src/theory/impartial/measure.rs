@@ -2,6 +2,8 @@
 //!
 //! Each is a *number* that follows from the same number of the options alone, so a solver keeps only the one wanted.
 
+use multiversion::multiversion;
+
 /// Who wins when the mover has no move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Play {
@@ -80,11 +82,14 @@ pub struct Judge {
     /// The least preference among the options seen, or `NO_OPTION`.
     best: u64,
     /// For each Grundy value, the last turn in which an option had it.
-    seen_in: Vec<u32>,
-    turn: u32,
+    seen_in: Vec<u8>,
+    turn: u8,
 }
 
 const NO_OPTION: u64 = u64::MAX;
+
+/// Grundy values are searched in groups of this many.
+const GROUP: usize = 16;
 
 impl Judge {
     pub fn new(measure: Measure, play: Play) -> Self {
@@ -100,6 +105,16 @@ impl Judge {
     pub fn number(&mut self, options: impl IntoIterator<Item = u64>) -> u64 {
         self.see_all(options);
         self.verdict()
+    }
+
+    /// `number`, faster for a long list. It must be all of the position's options.
+    #[inline]
+    pub fn number_of(&mut self, options: &[u32]) -> u64 {
+        if self.measure != Measure::Grundy || options.len() < 2 * GROUP {
+            return self.number(options.iter().map(|&option| option.into()));
+        }
+        mark(&mut self.seen_in, self.turn, options);
+        self.mex()
     }
 
     /// Takes in one option of the current position.
@@ -156,8 +171,14 @@ impl Judge {
 
     #[inline]
     fn mex(&mut self) -> u64 {
-        let mex = self.seen_in.iter().take_while(|&&turn| turn == self.turn).count();
-        if self.turn == u32::MAX {
+        let seen_from = |first: usize| self.seen_in[first..].iter().take(GROUP).take_while(|&&turn| turn == self.turn);
+        let mut mex = seen_from(0).count();
+        if mex == GROUP {
+            let groups = self.seen_in.as_chunks::<GROUP>().0.iter();
+            mex = GROUP * groups.take_while(|&&group| group == [self.turn; GROUP]).count();
+            mex += seen_from(mex).count();
+        }
+        if self.turn == u8::MAX {
             self.seen_in.fill(0);
             self.turn = 0;
         }
@@ -166,9 +187,19 @@ impl Judge {
     }
 }
 
+#[multiversion(targets = "simd")]
+fn mark(seen_in: &mut Vec<u8>, turn: u8, values: &[u32]) {
+    let largest = values.iter().fold(0, |largest, &value| largest.max(value)) as usize;
+    let seen_in = if largest < seen_in.len() { seen_in } else { grown(seen_in, largest) };
+    // The length is a power of two. Masking changes nothing, and spares a bounds check.
+    let mask = seen_in.len() - 1;
+    let seen_in = &mut seen_in[..=mask];
+    values.iter().for_each(|&value| seen_in[value as usize & mask] = turn);
+}
+
 /// A Grundy value is at most some position's count of options, so this is small beside the work that found it.
 #[cold]
-fn grown(seen_in: &mut Vec<u32>, value: usize) -> &mut [u32] {
-    seen_in.resize((value + 1).next_power_of_two().max(16), 0);
+fn grown(seen_in: &mut Vec<u8>, value: usize) -> &mut [u8] {
+    seen_in.resize((value + 1).next_power_of_two().max(2 * GROUP), 0);
     seen_in
 }

@@ -1,0 +1,84 @@
+//! What the rows suggest of all the game's positions. It decides speed and size, never an answer.
+
+use super::alphabet::Alphabet;
+use super::grid::{Axis, Extent, Grid, OUTSIDE};
+use super::keys::Packing;
+use super::spelling::{Folds, Spelling};
+use crate::data::Item;
+use crate::limits::{Result, Watch};
+
+/// An extent gets a grid once one position in this many is known to be used: a hash table would be no smaller.
+const SPARSEST: u64 = 12;
+
+pub struct Layout {
+    pub packing: Packing,
+    /// The smallest that is likely to hold the game.
+    extent: Option<Extent>,
+    rows: u64,
+}
+
+impl Layout {
+    pub fn of(rows: Item<'_>, spelling: &Spelling, watch: &Watch) -> Result<Self> {
+        let (mut spans, mut shortest) = (Vec::new(), usize::MAX);
+        each_row(rows, spelling, watch, |symbols| {
+            shortest = shortest.min(symbols.len());
+            if spans.len() < symbols.len() {
+                spans.resize(symbols.len(), (i64::MAX, i64::MIN));
+            }
+            for (span, &symbol) in spans.iter_mut().zip(symbols) {
+                *span = (span.0.min(symbol as i64), span.1.max(symbol as i64));
+            }
+            true
+        })?;
+        let (count, longest) = (rows.len() as u64, spans.len());
+        let (least, most) = spans.iter().fold((0, 0), |all, span| (all.0.min(span.0), all.1.max(span.1)));
+
+        let tight = Extent::Axes(spans.iter().map(|&(least, most)| Axis::spanning(least, most)).collect());
+        // Moves mostly lead towards zero, and may well leave the rows behind.
+        let roomy =
+            Extent::Axes(spans.iter().map(|&(least, most)| Axis::spanning(least.min(0), most.max(0))).collect());
+        let axes = if count >= 256 && fills(&tight, count) && !fills(&roomy, count) { tight } else { roomy };
+        let axes = Some(axes).filter(|_| shortest == longest);
+
+        let is_plain_box = longest <= 4 && axes.as_ref().is_some_and(|axes| fills(axes, count));
+        let mut alphabet = Alphabet::empty(least, most).filter(|_| !is_plain_box);
+        if let Some(letters) = &mut alphabet
+            && !each_row(rows, spelling, watch, |symbols| symbols.iter().all(|&symbol| letters.add(symbol)))?
+        {
+            alphabet = None;
+        }
+        // A few rows may not show the symbols that moves bring in.
+        let letters = alphabet.clone().filter(|_| count >= 256);
+        let strings = letters.map(|letters| Extent::Strings(Box::new(letters), longest));
+        let extent = match (axes, strings) {
+            // Strings also hold the parts that a row splits into, which is worth some room.
+            (Some(axes), Some(strings)) if axes.volume() < strings.volume() / 2 => Some(axes),
+            (axes, strings) => strings.or(axes),
+        };
+        Ok(Self { packing: Packing::new(least, most, alphabet), extent, rows: count })
+    }
+
+    /// A grid, if it is worth having once this many positions have been met.
+    pub fn grid(&self, positions: u64) -> Result<Option<Grid>> {
+        self.extent.as_ref().filter(|extent| fills(extent, positions.max(self.rows))).map(Grid::new).transpose()
+    }
+}
+
+fn fills(extent: &Extent, positions: u64) -> bool {
+    extent.volume() / SPARSEST <= positions && extent.volume() < OUTSIDE.into()
+}
+
+/// Shows `visit` each row's symbols for as long as it agrees, and says whether it always did.
+fn each_row(rows: Item<'_>, spelling: &Spelling, watch: &Watch, mut visit: impl FnMut(&[u64]) -> bool) -> Result<bool> {
+    let (mut folds, words) = (Folds::default(), rows.body());
+    for row in 0..rows.len() {
+        let symbols = spelling.symbols(&words[row * spelling.width..][..spelling.width], &mut folds)?;
+        if row % 4096 == 4095 || symbols.len() > 4096 {
+            watch.check()?;
+        }
+        if !visit(symbols) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
