@@ -3,4 +3,6 @@
 #[global_allocator]
 static ALLOCATOR: rungs::Metered = rungs::Metered;
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    rungs::main()
+}

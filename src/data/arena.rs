@@ -46,7 +46,7 @@ impl Arena {
         let place = current.map_or(0, |current| current + 1);
         if self.chunks.get(place).is_none_or(|chunk| chunk.len() < len) {
             self.chunks.truncate(place);
-            let usual = 64 << place.min(17);
+            let usual = self.chunks.last().map_or(64, |last| 2 * last.len()).min(1 << 23);
             self.chunks.push(memory::filled(0, len.max(usual) as u64)?);
         }
         let range = self.chunks[place].as_mut_ptr_range();
@@ -54,8 +54,17 @@ impl Arena {
         Ok(())
     }
 
-    /// Frees everything, and keeps the chunks.
+    /// Adds `more` words to the allocation that ends at the address `end`, if it is the latest and there is room.
+    pub fn extend(&mut self, end: usize, more: usize) -> bool {
+        self.next.addr() == end && (self.end.addr() - end) / 8 >= more && self.alloc(more).is_ok()
+    }
+
+    /// Frees everything, and keeps the latest chunk, which is likely to be large enough from now on.
+    #[inline]
     pub fn clear(&mut self) {
+        if self.chunks.len() > 1 {
+            self.chunks.drain(..self.chunks.len() - 1);
+        }
         if let Some(first) = self.chunks.first_mut() {
             let range = first.as_mut_ptr_range();
             (self.next, self.end) = (range.start, range.end);
@@ -81,6 +90,11 @@ impl Held {
     /// Holds words that point only into `arena`, or into memory that outlives the holder.
     pub fn in_arena(words: Box<[u64]>, arena: Arena) -> Self {
         Self { words, _arena: arena }
+    }
+
+    /// The same words after one more.
+    pub fn prefixed(self, word: u64) -> Self {
+        Self { words: [&[word], &*self.words].concat().into(), ..self }
     }
 
     pub fn copy_of(item: Item<'_>) -> Result<Self> {

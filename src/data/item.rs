@@ -71,6 +71,13 @@ impl<'a> Item<'a> {
         (0..self.len()).map(move |place| Item::new(ty, &body[place * width..][..width]))
     }
 
+    /// One item of a list.
+    #[inline]
+    pub fn get(self, place: usize) -> Item<'a> {
+        let ty = if let Type::List(item) = self.ty { &**item } else { &Type::Nothing };
+        Item::new(ty, &self.body()[place * ty.width()..][..ty.width()])
+    }
+
     /// The parts of a tuple or record.
     pub fn parts(self) -> impl Iterator<Item = Item<'a>> {
         let mut rest = self.words;
@@ -156,7 +163,7 @@ impl<'a> Item<'a> {
         Ok(self.packed(values)?.value())
     }
 
-    fn pack_into(self, packed: &mut Packed, values: &Store) -> Result<()> {
+    pub fn pack_into(self, packed: &mut Packed, values: &Store) -> Result<()> {
         match self.ty {
             Type::Nothing => packed.push(Token::None),
             Type::Bool => packed.push(Token::Bool(self.int() != 0)),

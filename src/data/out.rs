@@ -151,6 +151,7 @@ impl<'a> Out<'a> {
             token = Token::Int(truth.into());
         }
         match (token, ty.content()) {
+            (_, Type::Nothing) => {}
             (Token::Int(number), Type::Bool | Type::Int) => self.int(number),
             (Token::Int(number), Type::Fraction) => self.fraction(number.into()),
             (Token::Int(number), Type::Game) => self.game(values.number(number.into())?),

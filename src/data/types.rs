@@ -95,6 +95,21 @@ impl Type {
             }
     }
 
+    /// Whether it is made of more than `most` types.
+    pub fn is_larger_than(&self, most: usize) -> bool {
+        let count = std::cell::Cell::new(0);
+        self.mentions(&|_| count.replace(count.get() + 1) > most)
+    }
+
+    /// Its name with an article, for a message.
+    pub fn a(&self) -> String {
+        match self.content() {
+            Self::Int => format!("an {self}"),
+            Self::Text | Self::Nothing => self.to_string(),
+            _ => format!("a {self}"),
+        }
+    }
+
     /// Whether its words hold no address. Such data are equal exactly when their words are.
     #[inline]
     pub fn is_inline(&self) -> bool {

@@ -57,6 +57,31 @@ impl Value {
         fmt::from_fn(move |f| self.write(ty, f))
     }
 
+    /// The same, with any long list cut short.
+    pub fn abridged(&self, ty: &Type) -> String {
+        const MOST: usize = 12;
+        match (self, ty.content()) {
+            (Self::List(fields), Type::Record(types)) => {
+                let field = |(value, (name, ty)): (&Value, &(String, Type))| format!("{name}={}", value.abridged(ty));
+                format!("({})", fields.iter().zip(types.iter()).map(field).collect::<Vec<_>>().join(", "))
+            }
+            (Self::List(items), Type::List(item)) => {
+                let more = (items.len() > MOST).then(|| format!("... {} in all", items.len()));
+                format!(
+                    "[{}]",
+                    items
+                        .iter()
+                        .take(MOST)
+                        .map(|value| value.abridged(item))
+                        .chain(more)
+                        .collect::<Vec<_>>()
+                        .join(", ")
+                )
+            }
+            _ => self.shown(ty).to_string(),
+        }
+    }
+
     fn write(&self, ty: &Type, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let items = match self {
             Self::None => return f.write_str("None"),

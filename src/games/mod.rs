@@ -38,3 +38,21 @@ pub static GAMES: &[&Declaration] = &[
 pub fn named(name: &str) -> Option<&'static Declaration> {
     GAMES.iter().copied().find(|game| game.name == name)
 }
+
+/// The game of an expression that has none.
+pub static NONE: Declaration = Declaration {
+    name: "none",
+    about: "",
+    params: &[],
+    rules: &[],
+    columns: &[],
+    facts: &[],
+    open: Open::Nothing,
+    position: Clone::clone,
+    example: "",
+    check: |_| Ok(()),
+    lane: None,
+    shares: |_, _| false,
+    estimate: |_, _| Estimate::default(),
+    start: |_| Err(crate::limits::Fault::invalid("there is no game here")),
+};

@@ -48,6 +48,14 @@ impl Param {
         }
     }
 
+    pub fn is_default(&self, value: &Value) -> bool {
+        if let Fallback::Text(text) = self.fallback {
+            value.text() == Some(text)
+        } else {
+            self.default().as_ref() == Some(value)
+        }
+    }
+
     /// What it takes, for help and messages.
     pub fn takes(&self) -> String {
         match self.kind {

@@ -6,12 +6,14 @@ use std::fmt;
 pub type Result<T, E = Fault> = std::result::Result<T, E>;
 
 /// The kinds of fault that callers treat differently.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cause {
     /// The question has no answer: an overflow, a cycle, a position that the game cannot have.
     Invalid,
     /// `None` was used as a value. A prediction that does so is untested, not failed.
     MetNone,
+    /// A summary or a prediction read a statistic that had failed.
+    Missing,
     /// The memory budget ran out.
     Memory,
     /// The cell's time ran out.

@@ -23,6 +23,7 @@ pub struct Watch {
     /// The current stage's place in the whole, and the share of the whole that is done, as `f32` bits.
     stage: [AtomicU32; 2],
     done: AtomicU32,
+    cancelled: AtomicBool,
 }
 
 impl Watch {
@@ -30,9 +31,14 @@ impl Watch {
         Self { timeout: timeout.map(|limit| (Instant::now(), limit)), ..Self::default() }
     }
 
+    /// Interrupts this solve alone.
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
+    }
+
     /// Fails if the work should stop. Long loops call it every millisecond or so.
     pub fn check(&self) -> Result<()> {
-        if interrupted() {
+        if interrupted() || self.cancelled.load(Relaxed) {
             return Err(Fault::new(Cause::Interrupted, "interrupted"));
         }
         if let Some((start, limit)) = self.timeout

@@ -51,3 +51,21 @@ fn score(score: &Score) -> Value {
 pub fn difference(difference: &Difference) -> Value {
     json!(difference.rungs)
 }
+
+/// A small datum, as Parquet would hold it: a fraction is a float, and words and values are text.
+pub fn value(datum: &crate::data::Value, ty: &crate::data::Type) -> Value {
+    use crate::data::{Type, Value as Datum};
+    match (datum, ty.content()) {
+        (Datum::None, _) => Value::Null,
+        (Datum::Bool(truth), _) => (*truth).into(),
+        (Datum::Int(number), _) => (*number).into(),
+        (Datum::Fraction(number), _) => number.to_f64().into(),
+        (Datum::Word(word), _) => word.to_string().into(),
+        (Datum::Text(text) | Datum::Game(text), _) => (**text).into(),
+        (Datum::List(items), Type::Record(fields)) => {
+            fields.iter().zip(items.iter()).map(|((name, ty), item)| (name.clone(), value(item, ty))).collect()
+        }
+        (Datum::List(items), Type::List(ty)) => items.iter().map(|item| value(item, ty)).collect(),
+        (Datum::List(items), ty) => items.iter().zip(ty.parts()).map(|(item, ty)| value(item, ty)).collect(),
+    }
+}

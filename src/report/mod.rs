@@ -2,5 +2,6 @@
 
 pub mod export;
 pub mod json;
+pub mod manual;
 pub mod phrases;
 pub mod terminal;

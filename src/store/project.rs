@@ -56,6 +56,21 @@ impl Project {
         }
     }
 
+    /// Whether this is a project, and not just the folder that a command was typed in.
+    pub fn exists(&self) -> bool {
+        let is_spec = |path: &PathBuf| fs::read_to_string(path).is_ok_and(|text| text.contains("[stats]"));
+        self.root.join("sweeps").is_dir()
+            || self.cache != self.root.join(DEFAULT_CACHE)
+            || self.cache.is_dir()
+            || toml_files(&self.root).is_ok_and(|found| found.0.iter().any(is_spec))
+    }
+
+    /// The specs in `sweeps/`, and those in folders directly inside it, which run only when named.
+    pub fn specs(&self) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+        let (listed, folders) = toml_files(&self.root.join("sweeps"))?;
+        Ok((listed, folders.iter().filter_map(|folder| toml_files(folder).ok()).flat_map(|found| found.0).collect()))
+    }
+
     /// The rungs that have results or a seal, by name.
     pub fn rungs(&self) -> Result<Vec<String>> {
         folders_holding(&self.results, &[manifest::FILE, ledger::FILE])
@@ -91,4 +106,18 @@ pub(super) fn folders_holding(parent: &Path, files: &[&str]) -> Result<Vec<Strin
     }
     names.sort();
     Ok(names)
+}
+
+/// The TOML files and the folders in `parent`, sorted. Hidden ones are editors' and archivers' leavings.
+fn toml_files(parent: &Path) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+    let entries = fs::read_dir(parent).if_present("list", parent)?.into_iter().flatten().flatten();
+    let mut paths: Vec<_> = entries
+        .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
+        .map(|entry| entry.path())
+        .collect();
+    paths.retain(|path| {
+        path.is_dir() || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+    });
+    paths.sort();
+    Ok(paths.into_iter().partition(|path| !path.is_dir()))
 }

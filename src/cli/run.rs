@@ -1,0 +1,158 @@
+//! `rungs run`.
+
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use serde_json::json;
+
+use super::options::{Format, Locked, Options};
+use super::{Outcome, Status, Stop, bars, note, print, print_json};
+use crate::limits::interrupted;
+use crate::plan::Plan;
+use crate::report::{self, phrases::counted};
+use crate::run::Computed;
+use crate::store::{Findings, Project, Publication, Results, Sealer};
+
+#[derive(Args)]
+pub struct Run {
+    /// Spec files or their names [default: every sweeps/*.toml]
+    #[arg(value_name = "RUNG")]
+    rungs: Vec<String>,
+    /// Try another value, as in n=9 or "k=range(1,n)"; it prints and caches, and leaves the results alone
+    #[arg(long = "set", value_name = "NAME=VALUE")]
+    sets: Vec<String>,
+    /// Exit 1 if a prediction is broken
+    #[arg(long)]
+    strict: bool,
+    /// Replace stored numbers that come out differently although their definitions have not changed
+    #[arg(long, conflicts_with = "sets")]
+    accept: bool,
+    /// Run again whenever a spec is saved
+    #[arg(long)]
+    watch: bool,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+impl Run {
+    pub fn execute(&self, options: &Options) -> Outcome {
+        if !self.watch {
+            return self.once(options);
+        }
+        let mut last = None;
+        while !interrupted() {
+            // By content, since editors replace files and clocks are coarse.
+            let specs = options
+                .spec_paths(&self.rungs)
+                .map(|paths| paths.iter().map(|path| std::fs::read(path).ok()).collect::<Vec<_>>());
+            let specs = if last.is_none() { specs? } else { specs.unwrap_or_default() };
+            if last.as_ref() != Some(&specs) {
+                match self.once(options) {
+                    Err(stop @ Stop::Output(_)) => return Err(stop),
+                    outcome => drop(outcome.map_err(Stop::report)),
+                }
+                note("watching for changes; Ctrl-C stops");
+                last = Some(specs);
+            }
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        Ok(Status::Fine)
+    }
+
+    fn once(&self, options: &Options) -> Outcome {
+        let plans = options.plans(&self.rungs, &self.sets)?;
+        let (mut status, mut reports, mut closed) = (Status::Fine, Vec::new(), Ok(()));
+        for plans in plans.chunk_by(|a, b| a.0.cache == b.0.cache) {
+            let mut locked = Locked::open(&plans[0].0)?;
+            // All are sealed first, so that no rung's cells are seen ahead of another's seal.
+            for (project, plan) in plans.iter().filter(|_| self.sets.is_empty()) {
+                project.seal(&plan.outline, Sealer::Run, &mut locked.cache)?;
+            }
+            for (project, plan) in plans {
+                let began = Instant::now();
+                let Computed { findings, cached } = bars::compute(plan, Some(&mut locked.cache), &options.settings())?;
+                let publication = match self.sets.is_empty() {
+                    true => project.publish(&findings, self.accept)?,
+                    false => Publication { results: Results::unstored(&findings)?, refused: None },
+                };
+                status = status.max(self.judge(&findings, &publication));
+                match self.format {
+                    Format::Json => reports.push(json_report(plan, &publication, cached)),
+                    // A reader that has gone away is no reason to leave the other rungs undone.
+                    Format::Table => {
+                        closed = closed.and_then(|()| {
+                            print(self.text_report(project, plan, &publication, cached, began.elapsed()))
+                        })
+                    }
+                }
+            }
+        }
+        if self.format == Format::Json {
+            print_json(&reports.into())?;
+        }
+        closed.map(|()| status)
+    }
+
+    /// Says on stderr what makes the run end badly, if anything does.
+    fn judge(&self, findings: &Findings, publication: &Publication) -> Status {
+        let rung = &findings.outline.rung;
+        let verdicts = || {
+            findings
+                .outline
+                .claims
+                .iter()
+                .zip(&findings.scorings)
+                .flat_map(|(claim, scoring)| scoring.verdicts.iter().map(move |verdict| (&claim.name, verdict)))
+        };
+        let measures = findings.stats.iter().chain(&findings.summaries);
+        let mut failures = measures
+            .filter_map(|measure| Some((&measure.name, measure.values.iter().find_map(|value| value.as_ref().err())?)));
+        let failure =
+            failures.next().or_else(|| verdicts().find_map(|(name, verdict)| Some((name, verdict.error.as_ref()?))));
+        let broken = verdicts().find(|(_, verdict)| self.strict && verdict.held == Some(false));
+        let complaints = [
+            failure.map(|(name, why)| format!("`{name}` failed: {why}")),
+            publication
+                .refused
+                .as_ref()
+                .map(|_| "the stored results differ and were kept; `--accept` replaces them".into()),
+            broken.map(|(name, _)| format!("the prediction `{name}` is broken (--strict)")),
+        ];
+        complaints.iter().flatten().for_each(|complaint| note(format_args!("{rung}: {complaint}")));
+        Status::finding_if(complaints.iter().any(Option::is_some))
+    }
+
+    fn text_report(
+        &self,
+        project: &Project,
+        plan: &Plan,
+        publication: &Publication,
+        cached: usize,
+        took: Duration,
+    ) -> String {
+        let folder = project.results.join(&plan.outline.rung);
+        let fate = match &publication.refused {
+            Some(difference) => format!("the stored results are kept\n\n{}", report::terminal::difference(difference)),
+            None if self.sets.is_empty() => {
+                format!("results in {}", folder.strip_prefix(&project.root).unwrap_or(&folder).display())
+            }
+            None => "results left alone (--set)".into(),
+        };
+        let (table, cells, computed) =
+            (report::terminal::rung(&publication.results), counted(plan.cells(), "cell"), plan.cells() - cached);
+        format!(
+            "{}\n\n{cells}: {computed} computed, {cached} cached, in {:.2} s; {fate}\n",
+            table.trim_end(),
+            took.as_secs_f64()
+        )
+    }
+}
+
+fn json_report(plan: &Plan, publication: &Publication, cached: usize) -> serde_json::Value {
+    let mut report = json!({ "rung": plan.outline.rung, "cells": plan.cells(), "cached": cached });
+    report::json::rung(&publication.results).into_iter().for_each(|(key, value)| report[key] = value);
+    if let Some(difference) = &publication.refused {
+        report["refused"] = report::json::difference(difference);
+    }
+    report
+}

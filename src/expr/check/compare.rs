@@ -1,0 +1,146 @@
+//! Comparisons, `in` and `is`.
+
+use std::sync::Arc;
+
+use super::{Arg, joined};
+use crate::data::Type;
+use crate::expr::build::{Built, Lets, boolean, int, native, range};
+use crate::expr::builtins;
+use crate::expr::ir::{Ir, Op, Prim};
+use crate::expr::syntax::{Mistake, Term};
+
+/// `a < b < c` evaluates `b` once, and `c` only if `a < b`.
+pub fn chain(operators: &[&str], args: &[Arg], terms: &[Arc<Term>], strict: bool) -> Built {
+    let mut links = Vec::new();
+    let mut left = args[0].data()?;
+    for (place, operator) in operators.iter().enumerate() {
+        let (mut lets, mut right) = (Lets::default(), args[place + 1].data()?);
+        if place + 1 < operators.len() {
+            (left, right) = (lets.bind(left), lets.bind(right));
+        }
+        let tests_none = terms[place].is_none() || terms[place + 1].is_none() || operator.starts_with("is");
+        let operand =
+            |ir: &Ir| if strict && !tests_none { ir.clone().to(&without_none(&ir.ty)) } else { Ok(ir.clone()) };
+        links.push((lets, compare(operator, operand(&left)?, operand(&right)?)?));
+        left = right;
+    }
+    let whole = links.into_iter().rev().fold(None, |rest: Option<Ir>, (lets, link)| {
+        Some(lets.around(rest.map_or(link.clone(), |rest| link.and(rest))))
+    });
+    Ok(whole.unwrap_or_else(|| boolean(true)))
+}
+
+/// A type with no `None` in it or among its items.
+fn without_none(ty: &Type) -> Type {
+    match ty.content() {
+        tuple @ Type::Tuple(_) => tuple.with_parts(tuple.parts().map(without_none)),
+        Type::List(item) => Type::list(without_none(item)),
+        content => content.clone(),
+    }
+}
+
+fn compare(operator: &str, a: Ir, b: Ir) -> Built {
+    let none = Type::optional(Type::Nothing);
+    match operator {
+        "is" if b.ty != none && a.ty != none && b.ty != Type::Bool => {
+            Err(Mistake::new("`is` tests only for `None`").help("write `==`"))
+        }
+        "is" if b.ty == none => Ok(a.some().is_some().not()),
+        "==" | "is" => equal(a, b),
+        "!=" => Ok(equal(a, b)?.not()),
+        "is not" => Ok(compare("is", a, b)?.not()),
+        "in" => contains(b, a),
+        "not in" => Ok(contains(b, a)?.not()),
+        "<" | "<=" => less(a, b, operator == "<="),
+        _ => less(b, a, operator == ">="),
+    }
+}
+
+pub fn equal(a: Ir, b: Ir) -> Built {
+    let (a, b) = joined(a, b, "compare")?;
+    let by_items = |a: Ir, b: Ir| {
+        let differ = |place: Ir| Ok(equal(a.element(&place), b.element(&place))?.not());
+        let differs = match b.len().constant().or(a.len().constant()) {
+            Some(len @ ..=4) => {
+                (0..len).try_fold(boolean(false), |any, place| differ(int(place)).map(|this| any.or(this)))?
+            }
+            _ => range(int(0), int(1), b.len()).any(differ)?,
+        };
+        Ok(a.len().prim(Prim::Equal, &b.len()).and(differs.not()))
+    };
+    a.bind(|a| {
+        b.bind(|b| match &a.ty {
+            ty if ty.is_inline() => {
+                let same = |word| a.words(word, Type::Int).prim(Prim::Equal, &b.words(word, Type::Int));
+                Ok((0..a.width)
+                    .map(same)
+                    .reduce(|all, this| all.prim(Prim::And, &this).retyped(Type::Bool))
+                    .unwrap_or_else(|| boolean(true)))
+            }
+            Type::Text => by_items(a.codes(), b.codes()),
+            Type::List(item) if item.is_inline() => by_items(a, b),
+            _ => Ok(native("==", vec![a, b], Type::Bool, |call| {
+                call.out.bool(call.arg(0).equals(call.arg(1)));
+                Ok(())
+            })),
+        })
+    })
+}
+
+pub fn less(a: Ir, b: Ir, or_equal: bool) -> Built {
+    let (a, b) = joined(a.unwrapped(), b.unwrapped(), "compare")?;
+    let ty = a.ty.clone();
+    let args = vec![a.clone(), b.clone(), boolean(or_equal)];
+    Ok(match ty {
+        Type::Bool | Type::Int => a.prim(if or_equal { Prim::AtMost } else { Prim::Less }, &b),
+        Type::Game => native("game <", args, Type::Bool, |call| {
+            let (a, b) = (call.arg(0).game(), call.arg(1).game());
+            let is_less = if a == b { call.arg(2).int() == 1 } else { call.values.at_most(a, b)? };
+            call.out.bool(is_less);
+            Ok(())
+        }),
+        _ if ty.mentions(&|ty| *ty == Type::Game) => {
+            return Err(Mistake::new("lists of values have no order: values are only partly ordered"));
+        }
+        _ => native("<", args, Type::Bool, |call| {
+            let order = call.arg(0).order(call.arg(1), call.values);
+            call.out.bool(order.is_lt() || (order.is_eq() && call.arg(2).int() == 1));
+            Ok(())
+        }),
+    })
+}
+
+fn contains(whole: Ir, part: Ir) -> Built {
+    let whole = whole.unwrapped();
+    if whole.ty == Type::Text {
+        return Ok(builtins::find_text(whole, part.to(&Type::Text)?).prim(Prim::Less, &int(0)).not());
+    }
+    let list = whole.iterated()?;
+    if matches!(list.op, Op::Range) && part.ty == Type::Int {
+        return part.prim(Prim::Sub, &list.args[0]).bind(|offset| {
+            let step = &list.args[1];
+            list.len().bind(|len| {
+                Ok(offset.prim(Prim::Div, step).prim(Prim::Below, &len).and(offset.prim(Prim::Mod, step).not()))
+            })
+        });
+    }
+    let is_fixed = list.is_closed() && !list.is_stream() && !part.is_closed();
+    let sought = part.ty.join(&list.item_type());
+    part.bind(|part| {
+        let scan = list.clone().any(|item| equal(item, part.clone()))?;
+        let Some(sought) = sought.filter(|_| is_fixed) else { return Ok(scan) };
+        // A long list that is the same for every row is sorted once, and searched.
+        let sorted = builtins::unique(list.clone().to(&Type::list(sought.clone()))?);
+        let search = native("search", vec![sorted, part.to(&sought)?], Type::Bool, |call| {
+            let (list, sought) = (call.arg(0), call.arg(1));
+            let (mut low, mut high) = (0, list.len());
+            while low < high {
+                let middle = low.midpoint(high);
+                if list.get(middle).order(sought, call.values).is_lt() { low = middle + 1 } else { high = middle }
+            }
+            call.out.bool(low < list.len() && list.get(low).equals(sought));
+            Ok(())
+        });
+        Ok(list.len().prim(Prim::Less, &int(64)).then_else(scan, search))
+    })
+}

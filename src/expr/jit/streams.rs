@@ -1,0 +1,290 @@
+//! Code for lists: each loop hands its items straight to whatever consumes them.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::{InstBuilder, Value, condcodes::IntCC};
+use cranelift_frontend::Variable;
+
+use super::emit::{Emitter, Words};
+use crate::expr::ir::{Node, Op};
+use crate::expr::machine::{self, FUEL, Frame};
+use crate::limits::deeper;
+
+/// Each branch of a stream gets its own copy of the consumer's code. Past this many, the list is built instead.
+const MOST_COPIES: usize = 64;
+
+type Sink<'s, 'a> = &'s mut dyn FnMut(&mut Emitter<'a>, Words);
+
+/// Whether a loop frees what each step allocated.
+#[derive(Clone, Copy)]
+enum Tidy {
+    Never,
+    Always,
+    /// Unless the step changed this variable, which shows that something was kept.
+    Unless(Variable),
+}
+
+/// A list under construction in the arena.
+#[derive(Clone, Copy)]
+struct Growing {
+    start: Variable,
+    len: Variable,
+    capacity: Variable,
+    width: usize,
+    tidy: Tidy,
+}
+
+/// A list whose length is known ahead of its loop.
+enum Counted {
+    Range { start: Value, step: Value },
+    Stored { start: Value, width: usize },
+}
+
+impl<'a> Emitter<'a> {
+    pub fn fold(&mut self, node: &Node, item: u32, total: u32) -> Words {
+        let totals: Vec<Variable> = self.value(&node.args[1]).into_iter().map(|word| self.variable(word)).collect();
+        let current = |this: &mut Self| totals.iter().map(|&total| this.code.use_var(total)).collect::<Words>();
+        let tidy = if node.ty.is_inline() && node.args_allocate(false) { Tidy::Always } else { Tidy::Never };
+        self.each(&node.args[0], tidy, &mut |this, words| {
+            let so_far = current(this);
+            this.locals.extend([(item, words), (total, so_far)]);
+            for (&total, word) in totals.iter().zip(this.value(&node.args[2])) {
+                this.code.def_var(total, word);
+            }
+        });
+        current(self)
+    }
+
+    pub fn first(&mut self, node: &Node) -> Words {
+        let found = self.block(node.width);
+        let tidy = if node.args_allocate(false) { Tidy::Always } else { Tidy::Never };
+        self.each(&node.args[0], tidy, &mut |this, mut words| {
+            words.insert(0, this.int(1));
+            let (always, never) = (words[0], this.code.create_block());
+            let args: Vec<_> = words.into_iter().map(Into::into).collect();
+            // A branch that is always taken, so that the rest of the loop stays well formed.
+            this.code.ins().brif(always, found, &args, never, &[]);
+            this.code.switch_to_block(never);
+        });
+        let none = vec![self.int(0); node.width];
+        self.jump(found, &none);
+        self.arrive(found)
+    }
+
+    /// Builds a list.
+    pub fn collect(&mut self, node: &Node) -> Words {
+        let item = node.ty.item().unwrap_or(crate::data::Type::Nothing);
+        let zero = self.int(0);
+        let [start, len, capacity] = [(); 3].map(|()| self.variable(zero));
+        let tidy = match node.allocates_streamed {
+            true => Tidy::Unless(if item.is_inline() { capacity } else { len }),
+            false => Tidy::Never,
+        };
+        self.append(node, Growing { start, len, capacity, width: item.width(), tidy });
+        vec![self.code.use_var(start), self.code.use_var(len)]
+    }
+
+    fn append(&mut self, node: &Node, list: Growing) {
+        let args = &node.args;
+        deeper(|| match node.op {
+            Op::Items => {
+                let items: Vec<Words> = args.iter().map(|item| self.value(item)).collect();
+                if !items.is_empty() {
+                    let count = self.int(items.len() as i64);
+                    self.reserve(node, list, count);
+                }
+                items.iter().for_each(|item| self.push(list, item));
+            }
+            Op::Concat => args.iter().for_each(|part| self.append(part, list)),
+            Op::Let(_) | Op::Check(..) => {
+                self.enter(node);
+                self.append(&args[1], list);
+            }
+            Op::If => drop(self.either(&args[0], 0, |this, arm| {
+                this.append(&args[arm], list);
+                vec![]
+            })),
+            // One item for each of a known number: make room once, ahead of the loop.
+            Op::Each { item, index }
+                if is_counted(&args[0]) && matches!(args[1].op, Op::Items) && args[1].args.len() == 1 =>
+            {
+                let (source, count) = self.counted(&args[0]);
+                self.reserve(node, list, count);
+                self.visit(node, &source, count, Tidy::Never, &mut |this, words, place| {
+                    this.locals.extend([(item, words), (index, vec![place])]);
+                    let made = this.value(&args[1].args[0]);
+                    this.push(list, &made);
+                });
+            }
+            Op::Each { .. } => self.each_body(node, list.tidy, &mut |this| this.append(&args[1], list)),
+            _ => {
+                let (source, count) = self.counted(node);
+                self.reserve(node, list, count);
+                self.visit(node, &source, count, Tidy::Never, &mut |this, words, _| this.push(list, &words));
+            }
+        });
+    }
+
+    fn reserve(&mut self, node: &Node, list: Growing, more: Value) {
+        let [start, len, capacity] = [list.start, list.len, list.capacity].map(|variable| self.code.use_var(variable));
+        let room = self.code.ins().isub(capacity, len);
+        let short = self.code.ins().icmp(IntCC::UnsignedLessThan, room, more);
+        self.rarely(short, |this| {
+            let width = this.int(list.width as i64);
+            let grown = this.call(machine::grow, node, &[start, len, capacity, more, width], 2);
+            this.code.def_var(list.start, grown[0]);
+            this.code.def_var(list.capacity, grown[1]);
+        });
+    }
+
+    fn push(&mut self, list: Growing, item: &[Value]) {
+        let (start, place) = (self.code.use_var(list.start), self.increase(list.len));
+        let address = self.address(start, place, list.width);
+        self.store(address, 0, item);
+    }
+
+    /// Emits `sink` for each item of a list.
+    fn each(&mut self, node: &Node, tidy: Tidy, sink: Sink<'_, 'a>) {
+        let (args, copies) = (&node.args, self.copies);
+        let is_empty = |arm: &Node| matches!(arm.op, Op::Items) && arm.args.is_empty();
+        self.copies *= match node.op {
+            _ if !node.is_stream() => 1,
+            Op::Items | Op::Concat => args.len().max(1),
+            Op::If if !is_empty(&args[2]) => 2,
+            _ => 1,
+        };
+        let fused = node.is_stream() && self.copies <= MOST_COPIES;
+        if !fused {
+            self.copies = copies;
+        }
+        deeper(|| match node.op {
+            Op::Items if fused => {
+                let items: Vec<Words> = args.iter().map(|item| self.value(item)).collect();
+                items.into_iter().for_each(|item| sink(self, item));
+            }
+            Op::Concat if fused => args.iter().for_each(|part| self.each(part, tidy, sink)),
+            Op::Let(_) | Op::Check(..) if fused => {
+                self.enter(node);
+                self.each(&args[1], tidy, sink);
+            }
+            Op::If if fused => drop(self.either(&args[0], 0, |this, arm| {
+                this.each(&args[arm], tidy, sink);
+                vec![]
+            })),
+            Op::Each { .. } => self.each_body(node, tidy, &mut |this| this.each(&args[1], tidy, sink)),
+            Op::Choices(_) => self.choices(node, tidy, sink),
+            _ => {
+                let (source, count) = self.counted(node);
+                self.visit(node, &source, count, tidy, &mut |this, words, _| sink(this, words));
+            }
+        });
+        self.copies = copies;
+    }
+
+    /// Emits `body` with the locals of an `Each` bound to each item of its list in turn.
+    fn each_body(&mut self, node: &Node, tidy: Tidy, body: &mut dyn FnMut(&mut Self)) {
+        let (locals, zero) = (node.op.binds(), self.int(0));
+        let counter = self.variable(zero);
+        self.each(&node.args[0], tidy, &mut |this, words| {
+            let place = this.increase(counter);
+            this.locals.extend([(locals[0], words), (locals[1], vec![place])]);
+            body(this);
+        });
+    }
+
+    fn counted(&mut self, node: &Node) -> (Counted, Value) {
+        if let Op::Range = node.op {
+            let words = self.values(node);
+            return (Counted::Range { start: words[0], step: words[1] }, words[2]);
+        }
+        let words = self.value(node);
+        (Counted::Stored { start: words[0], width: node.ty.item().map_or(0, |item| item.width()) }, words[1])
+    }
+
+    /// Loops over `count` items, giving `body` each and its index.
+    fn visit(
+        &mut self,
+        node: &Node,
+        source: &Counted,
+        count: Value,
+        tidy: Tidy,
+        body: &mut dyn FnMut(&mut Self, Words, Value),
+    ) {
+        let zero = self.int(0);
+        let counter = self.variable(zero);
+        let mut run = |this: &mut Self, end: Value| {
+            this.repeat(counter, end, |this, place| {
+                let item = match *source {
+                    Counted::Range { start, step } => {
+                        let offset = this.code.ins().imul(step, place);
+                        vec![this.code.ins().iadd(start, offset)]
+                    }
+                    Counted::Stored { start, width } => {
+                        let address = this.address(start, place, width);
+                        this.load(address, 0, width)
+                    }
+                };
+                this.tidily(tidy, |this| body(this, item, place));
+            });
+        };
+        // The loop goes in stretches that are paid for in advance, so that its steps need not look at the watch.
+        let (top, after) = (self.code.create_block(), self.code.create_block());
+        self.jump(top, &[]);
+        self.code.switch_to_block(top);
+        let (place, most) = (self.code.use_var(counter), self.int(FUEL / 64));
+        let left = self.code.ins().isub(count, place);
+        let stretch = self.code.ins().smin(left, most);
+        self.burn(node, stretch);
+        let end = self.code.ins().iadd(place, stretch);
+        run(self, end);
+        let more = self.code.ins().icmp(IntCC::SignedLessThan, end, count);
+        self.code.ins().brif(more, top, &[], after, &[]);
+        self.code.switch_to_block(after);
+    }
+
+    fn choices(&mut self, node: &Node, tidy: Tidy, sink: Sink<'_, 'a>) {
+        let (args, zero, one) = (self.values(node), self.int(0), self.int(1));
+        let (things, len) = (args[0], args[1]);
+        let indexes = self.call(machine::grow, node, &[zero, zero, zero, len, one], 2)[0];
+        let (top, body, after) = (self.block(1), self.code.create_block(), self.code.create_block());
+        self.jump(top, &[one]);
+        let fresh = self.arrive(top)[0];
+        self.burn(node, one);
+        let more = self.call(machine::choose, node, &[indexes, len, things, fresh], 1)[0];
+        self.code.ins().brif(more, body, &[], after, &[]);
+        self.code.switch_to_block(body);
+        self.tidily(tidy, |this| sink(this, vec![indexes, len]));
+        self.jump(top, &[zero]);
+        self.code.switch_to_block(after);
+    }
+
+    fn tidily(&mut self, tidy: Tidy, step: impl FnOnce(&mut Self)) {
+        if let Tidy::Never = tidy {
+            return step(self);
+        }
+        let mut mark = self.mark();
+        let watched =
+            if let Tidy::Unless(variable) = tidy { Some((variable, self.code.use_var(variable))) } else { None };
+        step(self);
+        if let Some((variable, before)) = watched {
+            let after = self.code.use_var(variable);
+            let kept = self.code.ins().bxor(before, after);
+            mark =
+                self.mark().into_iter().zip(mark).map(|(now, then)| self.code.ins().select(kept, now, then)).collect();
+        }
+        self.release(&mark);
+    }
+
+    /// Pays for `steps` loop steps, and looks at the watch when the fuel runs out.
+    fn burn(&mut self, node: &Node, steps: Value) {
+        let fuel = self.field(offset_of!(Frame, fuel));
+        let left = self.code.ins().isub(fuel, steps);
+        self.store(self.frame, offset_of!(Frame, fuel) / 8, &[left]);
+        let empty = self.code.ins().icmp_imm_s(IntCC::SignedLessThan, left, 0);
+        self.rarely(empty, |this| drop(this.call(machine::refuel, node, &[], 0)));
+    }
+}
+
+fn is_counted(list: &Node) -> bool {
+    matches!(list.op, Op::Range) || !list.is_stream()
+}

@@ -1,0 +1,167 @@
+//! Computes the missing statistics of cells that share one solve.
+
+use std::sync::{Arc, OnceLock};
+
+use indicatif::HumanBytes;
+use parking_lot::Mutex;
+use smallvec::SmallVec;
+
+use crate::data::{Held, Packed, Value};
+use crate::expr::Context;
+use crate::games::{Columns, Params, Rules, Setup, Solve};
+use crate::limits::{Cause, Fault, Result, Watch, memory};
+use crate::plan::{Plan, Sheet};
+use crate::stats::{Session, Subject, columns_read};
+use crate::theory::partizan::Store;
+
+/// A finished cell: a value or a fault for each entry that it lacked.
+pub struct Done {
+    pub cell: usize,
+    pub values: SmallVec<[(usize, Result<Packed>); 1]>,
+}
+
+impl Done {
+    pub fn met(&self, cause: Cause) -> bool {
+        self.values.iter().any(|value| value.1.as_ref().is_err_and(|fault| fault.cause() == cause))
+    }
+}
+
+pub fn compute(plan: &Plan, sheet: &Sheet, cells: &[usize], watch: &Arc<Watch>) -> Vec<Done> {
+    let values = Arc::new(Store::new(watch.clone()));
+    let rows: Vec<_> = cells.iter().map(|&cell| plan.row(cell)).collect();
+    let family = match Context::family(&plan.program, &rows, &values, watch) {
+        Ok(family) => family,
+        Err(fault) => {
+            return cells
+                .iter()
+                .map(|&cell| Done {
+                    cell,
+                    values: sheet.missing(cell).map(|entry| (entry, Err(fault.clone()))).collect(),
+                })
+                .collect();
+        }
+    };
+    let (mut wanted, mut columns) = (Vec::new(), None);
+    for (context, &cell) in family.iter().zip(cells) {
+        let mut slots = Vec::new();
+        for stat in sheet.missing(cell).map(|entry| plan.entries[entry].stat) {
+            plan.stats[stat].reads.iter().for_each(|&read| recall(plan, context, read, sheet.value(read, cell)));
+            slots.push(plan.stats[stat].checked.slot);
+        }
+        columns = columns
+            .into_iter()
+            .chain(columns_read(&plan.program, |slot| context.is_known(slot), &slots))
+            .reduce(|a, b| Columns(a.0 | b.0));
+        wanted.extend(slots.into_iter().map(|slot| (context.member, slot)));
+    }
+    let (lanes, lane_of) = plan.lanes(cells);
+    let game = Game {
+        plan,
+        rows,
+        lanes,
+        lane_of,
+        wanted: columns.unwrap_or_default(),
+        context: &family[0],
+        solve: OnceLock::new(),
+        rules: Mutex::default(),
+    };
+    let session = Session::new(&family, &game);
+    session.anticipate(&wanted);
+    let done = |(context, &cell): (&Context, &usize)| Done {
+        cell,
+        values: sheet.missing(cell).map(|entry| (entry, value(plan, &session, context, entry))).collect(),
+    };
+    family.iter().zip(cells).map(done).collect()
+}
+
+/// Gives a statistic's slot its cached value.
+fn recall(plan: &Plan, context: &Context, stat: usize, cached: Option<&Packed>) {
+    let checked = &plan.stats[stat].checked;
+    if let Some(packed) = cached.filter(|_| !context.is_known(checked.slot)) {
+        context.set(
+            checked.slot,
+            Held::new(checked.ty.width(), |out| out.unpack(&mut packed.tokens(), &checked.ty, &context.values))
+                .map(Arc::new),
+        );
+    }
+}
+
+fn value(plan: &Plan, session: &Session<'_>, context: &Context, entry: usize) -> Result<Packed> {
+    let stat = &plan.stats[plan.entries[entry].stat].checked;
+    let value = context.get(stat.slot, session)?.packed(&context.values)?;
+    if entry < plan.stats.len() {
+        return Ok(value);
+    }
+    if value == Packed::from(&Value::Bool(false)) {
+        for &slot in &stat.failing_rows {
+            match context.get(slot, session).map(|found| found.parts().collect::<Vec<_>>()) {
+                Ok(found) if found[0].int() == 1 => return found[1].packed(&context.values),
+                // The statistic never reached this `rows.all`, so its fault is of no account.
+                Err(fault) if !matches!(fault.cause(), Cause::Invalid | Cause::MetNone) => return Err(fault),
+                _ => {}
+            }
+        }
+    }
+    Ok(Packed::from(&Value::None))
+}
+
+/// The game of one group, started when it is first asked something.
+struct Game<'a> {
+    plan: &'a Plan,
+    rows: Vec<Vec<&'a Packed>>,
+    lanes: Vec<Params>,
+    lane_of: Vec<usize>,
+    wanted: Columns,
+    context: &'a Context,
+    solve: OnceLock<Result<Box<dyn Solve>>>,
+    /// What a rule gave may point into its context, so every one lasts as long as the solves.
+    rules: Mutex<Vec<Arc<dyn Rules>>>,
+}
+
+impl Game<'_> {
+    fn start(&self, row: &[&Packed], lanes: Vec<Params>, wanted: Columns) -> Result<Box<dyn Solve>> {
+        let (values, watch) = (self.context.values.clone(), self.context.watch.clone());
+        let rules = self.plan.rules.bind(row, &values, &watch)?;
+        self.rules.lock().push(rules.clone());
+        (self.plan.game.start)(Setup { lanes, wanted, rules, open: self.plan.rules.open.clone(), values, watch })
+    }
+}
+
+impl Subject for Game<'_> {
+    fn solve(&self) -> Result<&dyn Solve> {
+        self.solve
+            .get_or_init(|| self.start(&self.rows[0], self.lanes.clone(), self.wanted))
+            .as_deref()
+            .map_err(Clone::clone)
+    }
+
+    fn admit_rows(&self) -> Result<()> {
+        let bytes = (self.plan.game.estimate)(&self.lanes, self.wanted).bytes;
+        if bytes <= memory::budget() as f64 {
+            return Ok(());
+        }
+        let estimate = if bytes < 1e18 { HumanBytes(bytes as u64).to_string() } else { format!("{bytes:.1e} bytes") };
+        Err(Fault::new(
+            Cause::Memory,
+            format!(
+                "needs an estimated {estimate} of memory, past the budget of {} (--memory)",
+                HumanBytes(memory::budget())
+            ),
+        ))
+    }
+
+    fn lane(&self, member: usize) -> usize {
+        self.lane_of[member]
+    }
+
+    fn by_lane(&self, column: usize) -> bool {
+        self.plan.game.columns[column].by_lane
+    }
+
+    fn variant(&self, member: usize, changes: &[(u32, Packed)]) -> Result<Box<dyn Solve>> {
+        let mut row = self.rows[member].clone();
+        changes.iter().for_each(|(param, value)| row[*param as usize] = value);
+        let params = self.plan.game_params(|param| row[param]).map_err(|refusal| Fault::invalid(refusal.message))?;
+        self.start(&row, vec![params], Columns::default())
+    }
+}

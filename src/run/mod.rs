@@ -1,0 +1,92 @@
+//! Runs a plan: computes what the cache lacks, then the summaries and the verdicts.
+
+mod group;
+mod local;
+mod score;
+
+use std::time::{Duration, Instant};
+
+pub use group::Done;
+
+use crate::limits::{Cause, Fault, interrupted};
+use crate::plan::{Plan, Sheet};
+use crate::store::{self, Cache, Findings};
+
+/// How often finished cells reach the disk.
+const FLUSH: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// The time allowed to one cell.
+    pub timeout: Option<Duration>,
+}
+
+/// How far a rung's uncached cells have come.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Progress {
+    pub cells_done: usize,
+    pub cells: usize,
+    /// Of the estimated work, from 0 to 1. It moves inside a long cell.
+    pub share: f64,
+}
+
+pub struct Computed {
+    pub findings: Findings,
+    /// The cells that needed no work.
+    pub cached: usize,
+}
+
+pub fn compute(
+    plan: &Plan,
+    mut cache: Option<&mut Cache>,
+    settings: &Settings,
+    report: &mut dyn FnMut(Progress),
+) -> store::Result<Computed> {
+    let mut sheet = Sheet::load(plan, cache.as_deref_mut())?;
+    let groups = plan.groups(&sheet);
+    let cells = groups.iter().map(|group| group.cells.len()).sum();
+    let (mut finished, mut last_flush) = (Vec::<Done>::with_capacity(cells), Instant::now());
+    let outcome = local::execute(plan, &sheet, groups, settings, &mut |done, share| {
+        if let Some(cache) = &mut cache {
+            remember(plan, &done, cache)?;
+            if last_flush.elapsed() > FLUSH {
+                cache.flush()?;
+                last_flush = Instant::now();
+            }
+        }
+        finished.extend(done);
+        report(Progress { cells_done: finished.len(), cells, share });
+        Ok(())
+    });
+    cache.map_or(Ok(()), Cache::flush).and(outcome)?;
+    for Done { cell, values } in finished {
+        values
+            .into_iter()
+            .for_each(|(entry, value)| sheet.0[entry][cell] = Some(value.map_err(|fault| fault.to_string())));
+    }
+    stop_if_interrupted()?;
+    let findings = score::findings(plan, sheet)?;
+    stop_if_interrupted()?;
+    Ok(Computed { findings, cached: plan.cells() - cells })
+}
+
+fn stop_if_interrupted() -> Result<(), Fault> {
+    if interrupted() { Err(Fault::new(Cause::Interrupted, "interrupted")) } else { Ok(()) }
+}
+
+/// Caches values. A failure is never cached: the next run may have more time or memory.
+fn remember(plan: &Plan, done: &[Done], cache: &mut Cache) -> store::Result<()> {
+    let has_value = |done: &&Done| done.values.iter().any(|value| value.1.is_ok());
+    cache.look(
+        plan.game.name,
+        &done.iter().filter(has_value).map(|done| plan.outline.identities[done.cell]).collect::<Vec<_>>(),
+    )?;
+    for Done { cell, values } in done {
+        for (entry, value) in
+            values.iter().filter_map(|(entry, value)| Some((&plan.entries[*entry], value.as_ref().ok()?)))
+        {
+            cache.put(entry.meaning, entry.keys[*cell], value);
+        }
+    }
+    Ok(())
+}

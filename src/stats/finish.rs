@@ -1,0 +1,176 @@
+//! Merges what the threads of a pass gathered, and writes each aggregate's value.
+
+use std::cmp::Ordering;
+
+use super::dictionary::{Dictionary, listing_order};
+use super::folds::{Extreme, Listing, Sum};
+use super::pass::{Partial, Pass, Share};
+use crate::data::{Held, Item, Out, Type};
+use crate::expr::Fold;
+use crate::limits::{Fault, Result};
+
+pub struct Totals<'a> {
+    pass: &'a Pass<'a>,
+    /// By job, then by thread.
+    partials: Vec<Vec<Partial>>,
+    /// By feed.
+    dictionaries: Vec<Option<Dictionary>>,
+}
+
+impl<'a> Totals<'a> {
+    /// Merges the dictionaries, and renumbers whatever is counted by their numbers.
+    pub fn merge(pass: &'a Pass<'a>, shares: Vec<Share>) -> Result<Self> {
+        let (feeds, intakes) = (&pass.layout.feeds, &pass.layout.intakes);
+        let mut totals = Self {
+            pass,
+            partials: intakes.iter().map(|_| Vec::new()).collect(),
+            dictionaries: feeds.iter().map(|_| None).collect(),
+        };
+        for Share { mut partials, dictionaries } in shares {
+            for (feed, theirs) in dictionaries.into_iter().enumerate() {
+                let (Some(ours), Some(theirs)) = (&mut totals.dictionaries[feed], &theirs) else {
+                    totals.dictionaries[feed] = totals.dictionaries[feed].take().or(theirs);
+                    continue;
+                };
+                let numbers = ours.merge(theirs)?;
+                for (_, partial) in intakes
+                    .iter()
+                    .zip(&mut partials)
+                    .filter(|(intake, _)| intake.fold == Fold::Split && intake.args[0] == feed)
+                {
+                    let old = std::mem::replace(&mut partial.trues, vec![0; ours.len()]);
+                    numbers.iter().zip(old).for_each(|(&number, count)| partial.trues[number as usize] = count);
+                }
+            }
+            totals.partials.iter_mut().zip(partials).for_each(|(all, partial)| all.push(partial));
+        }
+        Ok(totals)
+    }
+
+    pub fn finish(&mut self, job: usize) -> Result<Held> {
+        let (pass, partials) = (self.pass, std::mem::take(&mut self.partials[job]));
+        let (intake, values) = (&pass.layout.intakes[job], &pass.session.family[0].values);
+        let aggregate = &pass.session.program().aggregates[intake.job.aggregate as usize];
+        let end = partials.iter().filter_map(|partial| partial.end.clone()).min_by_key(|end| end.0);
+        let found = end.map(|(row, outcome)| outcome.map(|()| row)).transpose()?;
+        let ty = intake.args.first().map_or(&Type::Nothing, |&feed| pass.feed_type(feed));
+        let located = |fault: Fault| fault.at(format_args!("in `{}`", aggregate.site.excerpt()));
+        Held::new(aggregate.ty.width(), |out| {
+            match intake.fold {
+                Fold::Count if intake.filter.is_none() => out.int(pass.rows.try_into().map_err(|_| Fault::overflow())?),
+                Fold::Count => out.int(partials.iter().map(|partial| partial.sum.count as i64).sum()),
+                Fold::Sum | Fold::Mean => {
+                    let mut sum = Sum::default();
+                    partials.into_iter().try_for_each(|partial| sum.merge(partial.sum, values))?;
+                    match intake.fold {
+                        Fold::Sum => sum.write(ty, values, out).map_err(located)?,
+                        _ => out.optional(
+                            (sum.count > 0).then(|| sum.over(sum.count)).transpose().map_err(located)?,
+                            2,
+                            Out::fraction,
+                        ),
+                    }
+                }
+                Fold::Least | Fold::Greatest => {
+                    let (mut best, better) = (
+                        Extreme::default(),
+                        if intake.fold == Fold::Least { Ordering::Less } else { Ordering::Greater },
+                    );
+                    for held in partials.iter().filter_map(|partial| partial.extreme.0.as_ref()) {
+                        best.add(ty, held.words(), 1, better, values)?;
+                    }
+                    out.bool(best.0.is_some());
+                    best.0.map_or(Ok(()), |best| out.copy(best.item(ty)))?;
+                }
+                Fold::First => {
+                    out.bool(found.is_some());
+                    if aggregate.ty.width() > 1 {
+                        self.show(job, found.as_slice(), |_, item| out.copy(item))?;
+                    }
+                }
+                Fold::List => {
+                    Listing::write(&partials.into_iter().map(|partial| partial.listing).collect::<Vec<_>>(), ty, out)?
+                }
+                _ => self.write_keyed(job, &partials, out)?,
+            }
+            Ok(())
+        })
+    }
+
+    /// Evaluates a job's last argument on some ascending rows.
+    fn show(&self, job: usize, rows: &[u64], mut visit: impl FnMut(u64, Item<'_>) -> Result<()>) -> Result<()> {
+        let (session, job) = (self.pass.session, self.pass.layout.intakes[job].job);
+        let args = &session.program().aggregates[job.aggregate as usize].args;
+        session.each_row(job.member, args[args.len() - 1], self.pass.captured, rows, |row, item| visit(row, item?))
+    }
+
+    fn write_keyed(&self, job: usize, partials: &[Partial], out: &mut Out<'_>) -> Result<()> {
+        let intake = &self.pass.layout.intakes[job];
+        // With no rows there is no dictionary, and zeros spell both 0 and the empty list.
+        let Some(dictionary) = &self.dictionaries[intake.args[0]] else { return Ok(()) };
+        if intake.fold == Fold::Distinct {
+            out.int(dictionary.len() as i64);
+            return Ok(());
+        }
+        let (ty, held) = (Type::list(self.pass.feed_type(intake.args[0]).clone()), dictionary.values()?);
+        let (keys, width) = (held.item(&ty), self.pass.feed_type(intake.args[0]).width());
+        if intake.fold == Fold::Split {
+            let split = |number: usize| {
+                let trues = partials.iter().filter_map(|partial| partial.trues.get(number)).sum::<u64>();
+                [(number, 0, dictionary.counts[number] - trues), (number, 1, trues)]
+            };
+            let entries = (0..dictionary.len()).flat_map(split).filter(|entry| entry.2 > 0);
+            let mut list = out.list(entries.clone().count(), width + 2)?;
+            for (number, outcome, count) in entries {
+                list.copy(keys.get(number))?;
+                list.words(&[outcome, count]);
+            }
+            return Ok(());
+        }
+        let order = listing_order(keys, &self.pass.session.family[0].values)?;
+        if intake.fold == Fold::Witnesses {
+            return self.write_witnesses(job, keys, order, &dictionary.first_rows, out);
+        }
+        let counted = usize::from(intake.fold == Fold::Tally);
+        let mut list = out.list(order.len(), width + counted)?;
+        for number in order {
+            list.copy(keys.get(number))?;
+            list.words(&dictionary.counts[number..][..counted]);
+        }
+        Ok(())
+    }
+
+    /// From the distinct pairs of key and outcome: a mixed key's witnesses are the first rows of its two earliest pairs.
+    fn write_witnesses(
+        &self,
+        job: usize,
+        pairs: Item<'_>,
+        mut order: Vec<usize>,
+        first_rows: &[u64],
+        out: &mut Out<'_>,
+    ) -> Result<()> {
+        let key = |number: usize| pairs.get(number).parts().next().unwrap_or(pairs);
+        let mut mixed = Vec::new();
+        for outcomes in order.chunk_by_mut(|&a, &b| key(a).equals(key(b))).filter(|outcomes| outcomes.len() > 1) {
+            outcomes.sort_unstable_by_key(|&number| first_rows[number]);
+            mixed.push((key(outcomes[0]), [first_rows[outcomes[0]], first_rows[outcomes[1]]]));
+        }
+        let mut rows: Vec<u64> = mixed.iter().flat_map(|entry| entry.1).collect();
+        rows.sort_unstable();
+        let (mut shown, mut width) = (Vec::new(), 0);
+        self.show(job, &rows, |_, item| {
+            width = item.words.len();
+            shown.resize(shown.len() + width, 0);
+            let start = shown.len() - width;
+            Out::new(&mut shown[start..], out.arena).copy(item)
+        })?;
+        let mut list = out.list(mixed.len(), mixed.first().map_or(0, |entry| entry.0.words.len()) + 2 * width)?;
+        for (key, witnesses) in mixed {
+            list.copy(key)?;
+            witnesses
+                .iter()
+                .for_each(|&row| list.words(&shown[rows.partition_point(|&other| other < row) * width..][..width]));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,172 @@
+//! One thread's view of the current batch: columns and feeds, each computed when first asked for.
+
+use std::ops::Range;
+
+use multiversion::multiversion;
+
+use super::Session;
+use super::layout::Layout;
+use crate::data::Out;
+use crate::expr::{Batch, Machine};
+use crate::games::Reader;
+use crate::limits::{Cause, Fault, Result};
+
+pub const MOST_ROWS: usize = 2048;
+
+static EVERY_ROW: [u32; MOST_ROWS] = {
+    let (mut rows, mut row) = ([0; MOST_ROWS], 0);
+    while row < MOST_ROWS {
+        rows[row] = row as u32;
+        row += 1;
+    }
+    rows
+};
+
+#[derive(Default)]
+struct Output {
+    words: Vec<u64>,
+    /// How many values there are, and the row and fault that ended them early.
+    count: usize,
+    fault: Option<(u64, Fault)>,
+    /// The source that holds the values, if the kernel is a bare column.
+    alias: Option<usize>,
+    /// The rows where a filter is true.
+    picks: Vec<u32>,
+    /// The batch that the values and the picks are for.
+    batch: [u64; 2],
+}
+
+pub struct Worker<'a> {
+    session: &'a Session<'a>,
+    layout: &'a Layout,
+    captured: &'a [u64],
+    reader: Box<dyn Reader + 'a>,
+    machine: Machine,
+    pub rows: Range<u64>,
+    pub batch: u64,
+    /// Each source's words, and the batch that they are for.
+    sources: Vec<(Vec<u64>, u64)>,
+    outputs: Vec<Output>,
+    columns: Vec<*const u64>,
+}
+
+fn room(words: &mut Vec<u64>, len: usize) -> &mut [u64] {
+    words.resize(words.len().max(len), 0);
+    &mut words[..len]
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(session: &'a Session<'a>, layout: &'a Layout, captured: &'a [u64]) -> Result<Self> {
+        Ok(Self {
+            session,
+            layout,
+            captured,
+            reader: session.subject.solve()?.reader(),
+            machine: Machine::default(),
+            rows: 0..0,
+            batch: 0,
+            sources: vec![(Vec::new(), 0); layout.sources.len()],
+            outputs: layout.feeds.iter().map(|_| Output::default()).collect(),
+            columns: vec![std::ptr::null(); session.program().columns.len()],
+        })
+    }
+
+    pub fn begin(&mut self, rows: Range<u64>) {
+        (self.rows, self.batch) = (rows, self.batch + 1);
+        self.machine.begin_batch(self.len());
+    }
+
+    pub fn len(&self) -> usize {
+        (self.rows.end - self.rows.start) as usize
+    }
+
+    /// Computes a feed for this batch. A row's own fault is kept with the output; one that stops everything is returned.
+    pub fn evaluate(&mut self, feed: usize) -> Result<()> {
+        if self.outputs[feed].batch[0] == self.batch { Ok(()) } else { self.evaluate_from(feed, 0) }
+    }
+
+    /// The same, skipping some of the rows.
+    pub fn evaluate_from(&mut self, place: usize, skip: usize) -> Result<()> {
+        let feed = &self.layout.feeds[place];
+        let (context, kernel) = (&self.session.family[feed.member], self.session.program().kernel(feed.kernel));
+        feed.filter.map_or(Ok(()), |filter| self.pick(filter))?;
+        let is_idle = self.picks(feed.filter).is_empty();
+        let filled = feed.sources.iter().filter(|_| !is_idle).try_for_each(|&source| self.fill(source));
+        let mut output = std::mem::take(&mut self.outputs[place]);
+        let picks = feed.filter.map_or(&EVERY_ROW[skip..self.len()], |filter| &self.outputs[filter].picks);
+        output.alias = kernel.column().filter(|_| feed.filter.is_none() && skip == 0).map(|_| feed.sources[0]);
+        let result = match filled {
+            Err(fault) => Err((0, fault)),
+            Ok(()) if is_idle || output.alias.is_some() => Ok(()),
+            Ok(()) => {
+                for &source in &feed.sources {
+                    self.columns[self.layout.sources[source].0] = self.sources[source].0.as_ptr();
+                }
+                let batch = Batch { columns: &self.columns, picks, captured: self.captured };
+                self.machine.run(
+                    context,
+                    self.session,
+                    feed.kernel,
+                    &batch,
+                    room(&mut output.words, picks.len() * kernel.ir.width),
+                )
+            }
+        };
+        (output.count, output.fault) = match result {
+            Ok(()) => (picks.len(), None),
+            Err((_, fault)) if matches!(fault.cause(), Cause::Timeout | Cause::Interrupted) => return Err(fault),
+            Err((done, fault)) => (done, Some((self.rows.start + u64::from(picks[done]), fault))),
+        };
+        output.batch[0] = self.batch;
+        self.outputs[place] = output;
+        Ok(())
+    }
+
+    fn fill(&mut self, source: usize) -> Result<()> {
+        let ((column, lane), len) = (self.layout.sources[source], self.len());
+        let (words, batch) = &mut self.sources[source];
+        if *batch != self.batch {
+            let words = room(words, len * self.session.program().columns[column].width());
+            self.reader.fill(lane, column, self.rows.clone(), &mut Out::new(words, self.machine.arena()))?;
+            *batch = self.batch;
+        }
+        Ok(())
+    }
+
+    /// An evaluated feed's words, how many values they hold, and what ended them early.
+    pub fn output(&self, feed: usize) -> (&[u64], usize, Option<&(u64, Fault)>) {
+        let output = &self.outputs[feed];
+        let words = output.alias.map_or(&output.words, |source| &self.sources[source].0);
+        let width = self.session.program().kernel(self.layout.feeds[feed].kernel).ir.width;
+        (&words[..output.count * width], output.count, output.fault.as_ref())
+    }
+
+    /// Lists the places at which a feed of bools is true.
+    pub fn pick(&mut self, feed: usize) -> Result<()> {
+        self.evaluate(feed)?;
+        if self.outputs[feed].batch[1] != self.batch {
+            let mut picks = std::mem::take(&mut self.outputs[feed].picks);
+            true_places(self.output(feed).0, &mut picks);
+            (self.outputs[feed].picks, self.outputs[feed].batch[1]) = (picks, self.batch);
+        }
+        Ok(())
+    }
+
+    /// The rows of the batch that a picked filter lets through.
+    pub fn picks(&self, filter: Option<usize>) -> &[u32] {
+        filter.map_or(&EVERY_ROW[..self.len()], |filter| &self.outputs[filter].picks)
+    }
+}
+
+#[multiversion(targets = "simd")]
+fn true_places(truths: &[u64], places: &mut Vec<u32>) {
+    places.clear();
+    for (block, truths) in truths.chunks(64).enumerate() {
+        let mut mask = truths.iter().enumerate().fold(0, |mask, (place, truth)| mask | truth << place);
+        places.extend((0..mask.count_ones()).map(|_| {
+            let place = 64 * block as u32 + mask.trailing_zeros();
+            mask &= mask - 1;
+            place
+        }));
+    }
+}
