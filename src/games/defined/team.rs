@@ -96,7 +96,7 @@ impl Team<'_> {
         let (mut trial, portion, reached) = (Effort::default(), Cell::new(1), Cell::new(0));
         let mut pace = |effort: Effort| {
             // Threads can share neighbouring rows only if each takes far longer than passing on a number does.
-            portion.set(if effort.positions > 0 && effort.spent > 128 * effort.positions { 1 } else { 1024 });
+            portion.set(if effort.positions > 0 && effort.spent > 128 * effort.positions { 1 } else { 8192 });
             (trial.spent, trial.wasted) = (trial.spent + effort.spent, trial.wasted + effort.wasted);
             let pays = trial.wasted < TRIAL / 2;
             if trial.spent >= TRIAL {
