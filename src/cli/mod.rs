@@ -1,7 +1,11 @@
 //! The command line: a file for each command. Only this module prints, or chooses an exit status.
 
 mod bars;
+mod completions;
 mod eval;
+mod new;
+mod report;
+mod schema;
 mod games;
 mod options;
 mod plan;
@@ -47,6 +51,14 @@ enum Command {
     Eval(eval::Eval),
     /// List the games, or describe one: its parameters, rules and columns
     Games(games::Games),
+    /// Start a rung: a short commented spec that runs
+    New(new::New),
+    /// Write the stored results as static HTML, with plots
+    Report(report::Report),
+    /// Print the JSON Schema of a spec, for editors
+    Schema,
+    /// Print completions for a shell
+    Completions(completions::Completions),
 }
 
 /// How a command that did its work ends.
@@ -121,6 +133,10 @@ pub fn main() -> ExitCode {
         Command::Verify(command) => command.execute(&options),
         Command::Eval(command) => command.execute(&options),
         Command::Games(command) => command.execute(),
+        Command::New(command) => command.execute(&options),
+        Command::Report(command) => command.execute(&options),
+        Command::Schema => schema::execute(),
+        Command::Completions(command) => command.execute(),
     });
     ExitCode::from(outcome.map_or_else(Stop::report, |status| status as u8))
 }

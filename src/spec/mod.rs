@@ -3,6 +3,7 @@
 mod names;
 mod overrides;
 mod read;
+pub mod starter;
 mod toml_values;
 
 use std::path::PathBuf;

@@ -173,4 +173,16 @@ impl Results {
             Some((score, start..*end))
         })
     }
+
+    /// For each prediction that is scored cell by cell, its verdict in each cell that passes its `where`.
+    pub fn verdicts_by_cell(&self) -> impl Iterator<Item = (&Score, Vec<Option<Option<bool>>>)> {
+        self.verdict_rows().filter(|(score, _)| !score.wording.of_rung).filter_map(|(score, rows)| {
+            let (held, mut rows) = (self.verdicts.column("held")?, rows.peekable());
+            let keys = self.cells.key_columns().iter().zip(&self.verdicts.columns[1..]);
+            let is_of = |cell, row| keys.clone().all(|(key, own)| key.data.same(cell, &own.data, row));
+            // Verdicts are in the order of their cells.
+            let verdict = |cell| rows.next_if(|row| is_of(cell, *row)).map(|row| held.truth(row));
+            Some((score, (0..self.cells.rows).map(verdict).collect()))
+        })
+    }
 }

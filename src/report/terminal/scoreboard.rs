@@ -2,25 +2,19 @@
 
 use super::layout::{BAD, DIM, GOOD, Page, UNSURE};
 use super::{ITEMS, failure, more};
-use crate::report::phrases::{self, counted};
+use crate::report::phrases;
 use crate::store::{Marks, Outcome, Score};
 
 pub fn score(score: &Score, page: &mut Page) {
-    let (wording, total) = (&score.wording, score.marks.total());
-    let of = counted(total.held + total.broken, "cell");
-    let (style, verdict) = match score.outcome() {
-        Outcome::Open if score.current => (UNSURE, "open".to_owned()),
-        Outcome::Open => (DIM, "never scored".to_owned()),
-        Outcome::Untested if total.cells() == 0 => (UNSURE, "untested, as it matches no cell".to_owned()),
-        Outcome::Untested => (UNSURE, "untested".to_owned()),
-        Outcome::Held if wording.of_rung => (GOOD, "held".to_owned()),
-        Outcome::Broken if wording.of_rung => (BAD, "broken".to_owned()),
-        Outcome::Held => (GOOD, format!("held in {} of {of}", indicatif::HumanCount(total.held as u64))),
-        Outcome::Broken => (BAD, format!("broken, held in {} of {of}", indicatif::HumanCount(total.held as u64))),
+    let wording = &score.wording;
+    let style = match score.outcome() {
+        Outcome::Open if !score.current => DIM,
+        Outcome::Open | Outcome::Untested => UNSURE,
+        Outcome::Held => GOOD,
+        Outcome::Broken => BAD,
     };
     let revision = if score.current { String::new() } else { format!(" (earlier revision {:.8})", wording.revision) };
-    let thin = if score.is_thin() { " (fewer than three cells)" } else { "" };
-    page.styled(0, style, &format!("{}{revision}: {verdict}{thin}", wording.name));
+    page.styled(0, style, &format!("{}{revision}: {}", wording.name, phrases::outcome(score)));
     wording.claim.iter().for_each(|claim| page.line(2, claim));
     let one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     let filter = wording.filter.as_ref().map(|filter| format!(" where {}", one_line(filter))).unwrap_or_default();
