@@ -83,8 +83,10 @@ impl<'a> Out<'a> {
     #[inline]
     pub fn lists(&mut self, count: usize, len: usize, width: usize) -> Result<&'a mut [u64]> {
         let body = self.arena.alloc(count.saturating_mul(len).saturating_mul(width))?;
-        for (place, list) in self.take(2 * count).chunks_exact_mut(2).enumerate() {
-            list.copy_from_slice(&[body.as_ptr() as u64 + (8 * place * len * width) as u64, len as u64]);
+        let mut start = body.as_ptr() as u64;
+        for list in self.take(2 * count).as_chunks_mut().0 {
+            *list = [start, len as u64];
+            start += (8 * len * width) as u64;
         }
         Ok(body)
     }

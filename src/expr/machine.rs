@@ -112,7 +112,12 @@ impl Machine {
             host,
             fault: None,
         };
-        let done = code.run(&mut frame);
+        let unrolled = kernel.unrolled.code(kernel, &context.program, batch);
+        let mut done = unrolled.unwrap_or(code).run(&mut frame);
+        if done < batch.picks.len() && frame.fault.is_none() {
+            kernel.unrolled.give_up();
+            done = code.run(&mut frame);
+        }
         self.spent = FUEL - frame.fuel;
         frame.fault.map_or(Ok(()), |fault| Err((done, fault)))
     }

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
 use super::ir::{Ir, Op, Set, Uses};
-use super::jit::{self, Code};
+use super::jit::{self, Code, Unrolled};
 use super::syntax::Span;
 use crate::data::Type;
 use crate::limits::Result;
@@ -18,6 +18,7 @@ pub struct Kernel {
     /// The slots that every evaluation reads.
     pub certain_slots: Set,
     code: OnceLock<Result<Code>>,
+    pub(super) unrolled: Unrolled,
 }
 
 impl Kernel {
@@ -27,7 +28,7 @@ impl Kernel {
     }
 
     pub(super) fn code(&self, program: &Program) -> Result<&Code> {
-        self.code.get_or_init(|| jit::compile(self, program)).as_ref().map_err(Clone::clone)
+        self.code.get_or_init(|| jit::compile(self, program, None)).as_ref().map_err(Clone::clone)
     }
 }
 
@@ -147,7 +148,13 @@ impl Program {
         intern(&mut self.places, &mut self.kernels, (), Some((ir, captured)), |_| {
             let mut certain_slots = Set::default();
             ir.certain_slots(&mut certain_slots);
-            Kernel { ir: ir.clone(), captured: captured.to_vec(), certain_slots, code: OnceLock::new() }
+            Kernel {
+                ir: ir.clone(),
+                captured: captured.to_vec(),
+                certain_slots,
+                code: OnceLock::new(),
+                unrolled: Unrolled::default(),
+            }
         })
     }
 

@@ -82,13 +82,22 @@ impl Dictionary {
         row: impl Fn(usize) -> u64,
         code: impl Fn(&[u64; WIDTH]) -> u64,
     ) -> Result<()> {
-        for (place, (key, number)) in words.as_chunks().0.iter().zip(numbers).enumerate() {
-            let code = code(key);
-            *number = match self.direct.get(code as usize) {
-                Some(&known @ 1..) => known - 1,
-                _ => self.number_coded(key, code, row(place))?,
-            };
-            self.counts[*number as usize] += 1;
+        let (keys, mut place) = (&words.as_chunks().0[..numbers.len()], 0);
+        while place < keys.len() {
+            // Slices of their own, which stay in registers until a new key turns up.
+            let (direct, counts) = (&self.direct[..], &mut self.counts[..]);
+            while let Some(key) = keys.get(place)
+                && let Some(&known @ 1..) = direct.get(code(key) as usize)
+            {
+                numbers[place] = known - 1;
+                counts[known as usize - 1] += 1;
+                place += 1;
+            }
+            if let Some(key) = keys.get(place) {
+                numbers[place] = self.number_coded(key, code(key), row(place))?;
+                self.counts[numbers[place] as usize] += 1;
+                place += 1;
+            }
         }
         Ok(())
     }

@@ -66,8 +66,12 @@ impl Sum {
 /// The sum of a batch of integers, by halves that cannot overflow.
 #[multiversion(targets = "simd")]
 pub fn sum_of(words: &[u64]) -> i128 {
-    let (high, low) =
-        words.iter().fold((0, 0), |(high, low), &word| (high + (word as i64 >> 32), low + (word & 0xffff_ffff)));
+    // A plain loop: an iterator's `fold` may not be inlined, and would then miss the vector instructions.
+    let (mut high, mut low) = (0, 0);
+    for &word in words {
+        high += word as i64 >> 32;
+        low += word & 0xffff_ffff;
+    }
     (i128::from(high) << 32) + i128::from(low)
 }
 
@@ -100,7 +104,11 @@ impl Extreme {
 #[multiversion(targets = "simd")]
 fn extreme_of(words: &[u64], least: bool) -> u64 {
     let flip = -i64::from(least);
-    (words.iter().fold(i64::MIN, |best, &word| best.max(word as i64 ^ flip)) ^ flip) as u64
+    let mut best = i64::MIN;
+    for &word in words {
+        best = best.max(word as i64 ^ flip);
+    }
+    (best ^ flip) as u64
 }
 
 /// Values to be listed in row order.

@@ -9,9 +9,9 @@ use parking_lot::Mutex;
 use super::Session;
 use super::dictionary::Dictionary;
 use super::finish::Totals;
-use super::folds::{Extreme, Listing, Sum, sum_of};
+use super::folds::{Extreme, Listing, Sum};
 use super::layout::{Intake, Job, Layout};
-use super::worker::{MOST_ROWS, Worker};
+use super::worker::{MOST_ROWS, Worker, count_true, each_true};
 use crate::data::{Held, Type};
 use crate::expr::Fold;
 use crate::limits::{Fault, Result, memory};
@@ -138,15 +138,12 @@ impl Pass<'_> {
         if let Some((row, fault)) = feeds().filter_map(|feed| worker.output(feed).2).min_by_key(|fault| fault.0) {
             return Ok(Some((*row, Err(fault.clone()))));
         }
-        if intake.fold == Fold::Split {
-            worker.pick(intake.args[1])?;
-        }
         let Some(feed) = intake.args.first().copied().or(intake.filter) else { return Ok(None) };
         let (ty, (words, count, _)) = (self.feed_type(feed), worker.output(feed));
         let folded: Result<(), Fault> = match intake.fold {
             Fold::First => Ok(()),
             Fold::Count => {
-                partial.sum.count += sum_of(words) as u64;
+                partial.sum.count += count_true(worker.truths(feed)?);
                 Ok(())
             }
             Fold::Sum | Fold::Mean => partial.sum.add(ty, words, values),
@@ -163,9 +160,8 @@ impl Pass<'_> {
                     let new_keys = dictionary.len() - partial.trues.len();
                     memory::reserve(&mut partial.trues, new_keys)?;
                     partial.trues.resize(dictionary.len(), 0);
-                    for &place in worker.picks(Some(intake.args[1])) {
-                        partial.trues[dictionary.numbers[place as usize] as usize] += 1;
-                    }
+                    let (trues, numbers) = (&mut partial.trues[..], &dictionary.numbers[..]);
+                    each_true(worker.truths(intake.args[1])?, |place| trues[numbers[place] as usize] += 1);
                 }
                 Ok(())
             }

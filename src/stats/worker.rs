@@ -30,10 +30,11 @@ struct Output {
     fault: Option<(u64, Fault)>,
     /// The source that holds the values, if the kernel is a bare column.
     alias: Option<usize>,
-    /// The rows where a filter is true.
+    /// Where a feed of bools is true: as bits, and as a list.
+    truths: Vec<u64>,
     picks: Vec<u32>,
-    /// The batch that the values and the picks are for.
-    batch: [u64; 2],
+    /// The batch that the values, the picks and the bits are for.
+    batch: [u64; 3],
 }
 
 pub struct Worker<'a> {
@@ -143,13 +144,27 @@ impl<'a> Worker<'a> {
 
     /// Lists the places at which a feed of bools is true.
     pub fn pick(&mut self, feed: usize) -> Result<()> {
-        self.evaluate(feed)?;
         if self.outputs[feed].batch[1] != self.batch {
-            let mut picks = std::mem::take(&mut self.outputs[feed].picks);
-            true_places(self.output(feed).0, &mut picks);
-            (self.outputs[feed].picks, self.outputs[feed].batch[1]) = (picks, self.batch);
+            self.truths(feed)?;
+            let Output { truths, picks, batch, .. } = &mut self.outputs[feed];
+            picks.clear();
+            each_true(truths, |place| picks.push(place as u32));
+            batch[1] = self.batch;
         }
         Ok(())
+    }
+
+    /// A feed of bools, a bit for each value.
+    pub fn truths(&mut self, feed: usize) -> Result<&[u64]> {
+        self.evaluate(feed)?;
+        if self.outputs[feed].batch[2] != self.batch {
+            let mut truths = std::mem::take(&mut self.outputs[feed].truths);
+            let words = self.output(feed).0;
+            truths.resize(words.len().div_ceil(64), 0);
+            pack(words, &mut truths);
+            (self.outputs[feed].truths, self.outputs[feed].batch[2]) = (truths, self.batch);
+        }
+        Ok(&self.outputs[feed].truths)
     }
 
     /// The rows of the batch that a picked filter lets through.
@@ -159,14 +174,40 @@ impl<'a> Worker<'a> {
 }
 
 #[multiversion(targets = "simd")]
-fn true_places(truths: &[u64], places: &mut Vec<u32>) {
-    places.clear();
-    for (block, truths) in truths.chunks(64).enumerate() {
-        let mut mask = truths.iter().enumerate().fold(0, |mask, (place, truth)| mask | truth << place);
-        places.extend((0..mask.count_ones()).map(|_| {
-            let place = 64 * block as u32 + mask.trailing_zeros();
-            mask &= mask - 1;
-            place
-        }));
+fn pack(words: &[u64], truths: &mut [u64]) {
+    #[inline(always)]
+    fn bits_of(words: &[u64]) -> u64 {
+        let mut bits = 0;
+        for (place, word) in words.iter().enumerate() {
+            bits |= word << place;
+        }
+        bits
+    }
+    let (whole, rest) = words.as_chunks::<64>();
+    for (bits, words) in truths.iter_mut().zip(whole) {
+        *bits = bits_of(words);
+    }
+    if let Some(bits) = truths.get_mut(whole.len()) {
+        *bits = bits_of(rest);
+    }
+}
+
+#[multiversion(targets = "simd")]
+pub fn count_true(truths: &[u64]) -> u64 {
+    let mut count = 0;
+    for bits in truths {
+        count += u64::from(bits.count_ones());
+    }
+    count
+}
+
+/// Visits the place of each bit that is set.
+#[inline(always)]
+pub fn each_true(truths: &[u64], mut visit: impl FnMut(usize)) {
+    for (block, &(mut bits)) in truths.iter().enumerate() {
+        while bits != 0 {
+            visit(64 * block + bits.trailing_zeros() as usize);
+            bits &= bits - 1;
+        }
     }
 }

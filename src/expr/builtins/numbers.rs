@@ -7,7 +7,7 @@ use super::lists::Lists;
 use crate::data::Type;
 use crate::expr::build::{Built, int, native, pack, tuple};
 use crate::expr::check::arithmetic;
-use crate::expr::ir::{Ir, Prim};
+use crate::expr::ir::{Ir, Op, Prim};
 use crate::expr::syntax::Mistake;
 use crate::limits::{Fault, fail, memory};
 use crate::theory::{nim, numbers};
@@ -96,11 +96,13 @@ pub fn bits(args: &mut Args<'_>) -> Built {
 
 /// The word whose bits are the items of a list.
 pub fn word_of(list: Ir) -> Built {
+    let is_checked = !holds_only_bits(&list);
     let totals = list.fold(tuple(vec![int(0); 3]), |totals, bit| {
         bit.to(&Type::Int)?.bind(|bit| {
             let (bits, len, union) = (totals.part(0), totals.part(1), totals.part(2));
             let bits = bits.prim(Prim::Or, &bit.prim(Prim::ShiftLeft, &len));
-            Ok(tuple(vec![bits, len.prim(Prim::WrappingAdd, &int(1)), union.prim(Prim::Or, &bit)]))
+            let union = if is_checked { union.prim(Prim::Or, &bit) } else { int(0) };
+            Ok(tuple(vec![bits, len.prim(Prim::WrappingAdd, &int(1)), union]))
         })
     })?;
     totals.bind(|totals| {
@@ -108,6 +110,16 @@ pub fn word_of(list: Ir) -> Built {
         let word = word.given(totals.part(1).prim(Prim::AtMost, &int(64)), "a word is at most 64 bits");
         Ok(word.given(totals.part(2).prim(Prim::Below, &int(2)), "a bit is 0 or 1"))
     })
+}
+
+/// Whether a list's form shows that each item is 0 or 1.
+fn holds_only_bits(list: &Ir) -> bool {
+    let is_bit = |item: &Ir| matches!(item.op, Op::Prim(Prim::And)) && item.args[1].constant() == Some(1);
+    match list.op {
+        Op::Each { .. } | Op::Let(_) => holds_only_bits(&list.args[1]),
+        Op::Items if list.args.iter().all(is_bit) => true,
+        _ => list.item_type() == Type::Bool,
+    }
 }
 
 pub fn popcount(args: &mut Args<'_>) -> Built {

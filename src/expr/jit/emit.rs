@@ -11,6 +11,7 @@ use cranelift_codegen::ir::{
 };
 use cranelift_frontend::{FunctionBuilder, Variable};
 
+use super::unrolled::FixedList;
 use crate::data::Type;
 use crate::expr::context::Shared;
 use crate::expr::ir::{Node, Op, Prim};
@@ -26,6 +27,9 @@ pub struct Emitter<'a> {
     pub locals: HashMap<u32, Words>,
     /// How many times the code being emitted is repeated, because it follows a choice between streams.
     pub copies: usize,
+    /// The address and length of the row's list, if the length is fixed, and the copies that unrolling has made.
+    pub fixed: Option<(Value, Value, usize)>,
+    pub unrolled: usize,
     params: HashMap<u32, Words>,
     columns: HashMap<u32, Words>,
     row: Value,
@@ -36,7 +40,12 @@ pub struct Emitter<'a> {
     scratch: [StackSlot; 2],
 }
 
-pub fn kernel<'a>(mut code: FunctionBuilder<'a>, kernel: &Kernel, program: &Program) -> FunctionBuilder<'a> {
+pub fn kernel<'a>(
+    mut code: FunctionBuilder<'a>,
+    kernel: &Kernel,
+    program: &Program,
+    fixed: Option<FixedList>,
+) -> FunctionBuilder<'a> {
     let (entry, exit) = (code.create_block(), code.create_block());
     code.append_block_params_for_function_params(entry);
     code.switch_to_block(entry);
@@ -47,14 +56,27 @@ pub fn kernel<'a>(mut code: FunctionBuilder<'a>, kernel: &Kernel, program: &Prog
     let scratch = [(); 2].map(|()| code.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8, 3)));
     let frame = code.block_params(entry)[0];
     let [locals, params, columns] = Default::default();
-    let mut emitter = Emitter { code, frame, locals, copies: 1, params, columns, row: frame, exit, callback, scratch };
-    emitter.rows(kernel, program);
+    let mut emitter = Emitter {
+        code,
+        frame,
+        locals,
+        copies: 1,
+        fixed: None,
+        unrolled: 1,
+        params,
+        columns,
+        row: frame,
+        exit,
+        callback,
+        scratch,
+    };
+    emitter.rows(kernel, program, fixed);
     emitter.code.seal_all_blocks();
     emitter.code
 }
 
 impl Emitter<'_> {
-    fn rows(&mut self, kernel: &Kernel, program: &Program) {
+    fn rows(&mut self, kernel: &Kernel, program: &Program, fixed: Option<FixedList>) {
         let ir = &kernel.ir;
         let params = self.field(offset_of!(Frame, params));
         for &param in ir.uses.params.iter() {
@@ -83,7 +105,15 @@ impl Emitter<'_> {
             for &(column, start) in &columns {
                 let width = program.columns[column as usize].width();
                 let address = this.address(start, this.row, width);
-                let words = this.load(address, 0, width);
+                let mut words = this.load(address, 0, width);
+                if let Some(FixedList { len, .. }) = fixed.filter(|fixed| fixed.column == column) {
+                    let (as_expected, next) =
+                        (this.code.ins().icmp_imm_s(IntCC::Equal, words[1], len as i64), this.code.create_block());
+                    this.code.ins().brif(as_expected, next, &[], this.exit, &[]);
+                    this.code.switch_to_block(next);
+                    words[1] = this.int(len as i64);
+                    this.fixed = Some((words[0], words[1], len));
+                }
                 this.columns.insert(column, words);
             }
             let words = this.value(ir);

@@ -6,6 +6,7 @@
 mod arithmetic;
 mod emit;
 mod streams;
+mod unrolled;
 
 use std::sync::LazyLock;
 
@@ -16,6 +17,8 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
 
+use self::unrolled::FixedList;
+pub use self::unrolled::Unrolled;
 use super::machine::Frame;
 use super::program::{Kernel, Program};
 use crate::limits::{Fault, Result};
@@ -63,13 +66,13 @@ static ISA: LazyLock<Result<OwnedTargetIsa>> = LazyLock::new(|| {
     cranelift_native::builder().map_err(cannot_compile)?.finish(settings::Flags::new(flags)).map_err(cannot_compile)
 });
 
-pub fn compile(kernel: &Kernel, program: &Program) -> Result<Code> {
+pub fn compile(kernel: &Kernel, program: &Program, fixed: Option<FixedList>) -> Result<Code> {
     let mut module = JITModule::new(JITBuilder::with_isa(ISA.clone()?, default_libcall_names()));
     let mut context = module.make_context();
     context.func.signature.params.push(AbiParam::new(I64));
     context.func.signature.returns.push(AbiParam::new(I64));
     let mut scratch = FunctionBuilderContext::new();
-    emit::kernel(FunctionBuilder::new(&mut context.func, &mut scratch), kernel, program)
+    emit::kernel(FunctionBuilder::new(&mut context.func, &mut scratch), kernel, program, fixed)
         .finalize(module.target_config());
 
     let function = module.declare_anonymous_function(&context.func.signature).map_err(cannot_compile)?;

@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use cranelift_codegen::ir::{InstBuilder, Value, condcodes::IntCC};
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value, condcodes::IntCC, types::I64};
 use cranelift_frontend::Variable;
 
 use super::emit::{Emitter, Words};
@@ -210,6 +210,13 @@ impl<'a> Emitter<'a> {
         tidy: Tidy,
         body: &mut dyn FnMut(&mut Self, Words, Value),
     ) {
+        if let Some((list, fixed, len)) = self.fixed
+            && let Counted::Stored { start, width } = *source
+            && (start, count) == (list, fixed)
+            && self.copies * self.unrolled * len <= MOST_COPIES
+        {
+            return self.unroll(start, len, width, tidy, body);
+        }
         let zero = self.int(0);
         let counter = self.variable(zero);
         let mut run = |this: &mut Self, end: Value| {
@@ -240,6 +247,27 @@ impl<'a> Emitter<'a> {
         let more = self.code.ins().icmp(IntCC::SignedLessThan, end, count);
         self.code.ins().brif(more, top, &[], after, &[]);
         self.code.switch_to_block(after);
+    }
+
+    /// Emits `body` once for each item of the row's list.
+    fn unroll(
+        &mut self,
+        start: Value,
+        len: usize,
+        width: usize,
+        tidy: Tidy,
+        body: &mut dyn FnMut(&mut Self, Words, Value),
+    ) {
+        // A column never changes under a kernel, so each load can wait until it is needed and hold no register.
+        let (flags, outer) = (MemFlagsData::trusted().with_readonly().with_can_move(), self.unrolled);
+        self.unrolled *= len;
+        for place in 0..len {
+            let words = place * width..(place + 1) * width;
+            let item = words.map(|word| self.code.ins().load(I64, flags, start, 8 * word as i32)).collect();
+            let place = self.int(place as i64);
+            self.tidily(tidy, |this| body(this, item, place));
+        }
+        self.unrolled = outer;
     }
 
     fn choices(&mut self, node: &Node, tidy: Tidy, sink: Sink<'_, 'a>) {
