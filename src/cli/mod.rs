@@ -1,16 +1,19 @@
 //! The command line: a file for each command. Only this module prints, or chooses an exit status.
 
 mod bars;
+mod cache;
 mod completions;
+mod diff;
 mod eval;
-mod new;
-mod report;
-mod schema;
 mod games;
+mod new;
 mod options;
 mod plan;
+mod report;
 mod run;
+mod schema;
 mod seal;
+mod show;
 mod verify;
 
 use std::io::{self, Write};
@@ -45,6 +48,10 @@ enum Command {
     Plan(plan::Plan),
     /// Record a rung's predictions without computing any cell
     Seal(seal::Seal),
+    /// Print a rung's stored results, or one of its tables
+    Show(show::Show),
+    /// Compare two versions of results
+    Diff(diff::Diff),
     /// Recompute with no cache and compare with the stored results
     Verify(verify::Verify),
     /// Evaluate one expression, alone or in a game
@@ -59,6 +66,8 @@ enum Command {
     Schema,
     /// Print completions for a shell
     Completions(completions::Completions),
+    /// Measure, check or prune the cache
+    Cache(cache::Cache),
 }
 
 /// How a command that did its work ends.
@@ -130,6 +139,9 @@ pub fn main() -> ExitCode {
         Command::Run(command) => command.execute(&options),
         Command::Plan(command) => command.execute(&options),
         Command::Seal(command) => command.execute(&options),
+        Command::Show(command) => command.execute(&options),
+        Command::Diff(command) => command.execute(&options),
+        Command::Cache(command) => command.execute(&options),
         Command::Verify(command) => command.execute(&options),
         Command::Eval(command) => command.execute(&options),
         Command::Games(command) => command.execute(),

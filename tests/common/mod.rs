@@ -39,6 +39,14 @@ impl Ran {
     }
 }
 
+/// Gives git an author, and hides the user's own settings from it.
+pub fn with_plain_git(command: &mut Command) -> &mut Command {
+    for role in ["AUTHOR", "COMMITTER"] {
+        command.env(format!("GIT_{role}_NAME"), "Test").env(format!("GIT_{role}_EMAIL"), "test@example.org");
+    }
+    command.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1")
+}
+
 impl Project {
     pub fn new() -> Self {
         let project = Self(tempfile::tempdir().unwrap());
@@ -86,12 +94,44 @@ impl Project {
         self.rungs(&[args, &["--format", "json"]].concat()).exits(0).json()
     }
 
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    /// Runs git, which must succeed, and gives what it prints.
+    #[track_caller]
+    pub fn git(&self, args: &[&str]) -> String {
+        Ran::of(with_plain_git(Command::new("git").args(args).current_dir(self.root()))).exits(0).out
+    }
+
+    /// Commits every file, in a new repository if there is none.
+    pub fn commit(&self) {
+        if !self.path(".git").exists() {
+            self.git(&["init", "-q", "-b", "main"]);
+        }
+        self.git(&["add", "-A"]);
+        self.git(&["commit", "-q", "--allow-empty", "-m", "Save"]);
+    }
+
+    /// A git clone, which has no cache.
+    pub fn cloned(&self) -> Self {
+        let clone = Self(tempfile::tempdir().unwrap());
+        clone.git(&["clone", "-q", self.root().to_str().unwrap(), "."]);
+        clone
+    }
+
     /// The bytes of each of a rung's result files but the ledger, by name.
     pub fn result_bytes(&self, rung: &str) -> Vec<(String, Vec<u8>)> {
         let folder = self.path("results").join(rung);
-        let entries = [folder.clone(), folder.join("tables")].into_iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten();
-        let files = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file() && !path.ends_with("ledger.jsonl"));
-        let mut files: Vec<_> = files.map(|path| (path.strip_prefix(&folder).unwrap().display().to_string(), fs::read(path).unwrap())).collect();
+        let entries = [folder.clone(), folder.join("tables")]
+            .into_iter()
+            .filter_map(|folder| fs::read_dir(folder).ok())
+            .flatten();
+        let files =
+            entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file() && !path.ends_with("ledger.jsonl"));
+        let mut files: Vec<_> = files
+            .map(|path| (path.strip_prefix(&folder).unwrap().display().to_string(), fs::read(path).unwrap()))
+            .collect();
         files.sort();
         files
     }

@@ -41,7 +41,7 @@ pub enum Missing {
 }
 
 /// How much the cache holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
     pub bytes: u64,
     pub entries: u64,
