@@ -24,7 +24,7 @@ def chomp(p: tuple[int, ...]) -> int:
             chomp(p[:row] + tuple(min(length, column) for length in p[row:] if column))
             for row in range(len(p))
             for column in range(p[row])
-            if row or column
+            if row + column > 0
         }
     )
 

@@ -129,12 +129,37 @@ impl<'a> Emitter<'a> {
         let [start, len, capacity] = [list.start, list.len, list.capacity].map(|variable| self.code.use_var(variable));
         let room = self.code.ins().isub(capacity, len);
         let short = self.code.ins().icmp(IntCC::UnsignedLessThan, room, more);
-        self.rarely(short, |this| {
-            let width = this.int(list.width as i64);
-            let grown = this.call(machine::grow, node, &[start, len, capacity, more, width], 2);
-            this.code.def_var(list.start, grown[0]);
-            this.code.def_var(list.capacity, grown[1]);
-        });
+        let (lacking, on_top, elsewhere, done) = (self.block(0), self.block(0), self.cold_block(), self.block(0));
+        self.code.ins().brif(short, lacking, &[], done, &[]);
+
+        // A new list, or the arena's latest, takes just what it lacks without a call. Most lists are small and new.
+        self.code.switch_to_block(lacking);
+        let mark = self.mark();
+        let (next, free) = (mark[0], self.code.ins().isub(mark[1], mark[0]));
+        let base = self.code.ins().select(capacity, start, next);
+        let end = self.address(base, capacity, list.width);
+        let item_bytes = self.int(8 * list.width.max(1) as i64);
+        let items_free = self.code.ins().udiv(free, item_bytes);
+        let is_latest = self.code.ins().icmp(IntCC::Equal, end, next);
+        let fits = self.code.ins().icmp(IntCC::UnsignedLessThanOrEqual, more, items_free);
+        let extends = self.code.ins().band(is_latest, fits);
+        self.code.ins().brif(extends, on_top, &[], elsewhere, &[]);
+
+        self.code.switch_to_block(on_top);
+        let wanted = self.code.ins().iadd(len, more);
+        let end = self.address(base, wanted, list.width);
+        self.release(&[end]);
+        self.code.def_var(list.start, base);
+        self.code.def_var(list.capacity, wanted);
+        self.jump(done, &[]);
+
+        self.code.switch_to_block(elsewhere);
+        let width = self.int(list.width as i64);
+        let grown = self.call(machine::grow, node, &[start, len, capacity, more, width], 2);
+        self.code.def_var(list.start, grown[0]);
+        self.code.def_var(list.capacity, grown[1]);
+        self.jump(done, &[]);
+        self.code.switch_to_block(done);
     }
 
     fn push(&mut self, list: Growing, item: &[Value]) {

@@ -1,5 +1,6 @@
 //! A hash table from keys to numbers, which threads read and fill together. Only growing it takes `&mut`.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::*};
 
@@ -43,10 +44,20 @@ impl Hashed {
         self.entries.len() / 8 * 5
     }
 
-    /// Starts the load of a key's entry, so that many are on their way at once.
-    #[inline]
-    pub fn touch(&self, key: Key) -> u64 {
-        self.entries[key.hash as usize & (self.entries.len() - 1)].key.load(Relaxed)
+    /// Gives the number of each short key that lies in its own entry or the next, and `UNSOLVED` for any other key.
+    /// It does not branch, so many loads are in flight at once.
+    #[inline(always)]
+    pub fn glance(&self, keys: &[Key], numbers: &mut [u32]) {
+        let Some(mask) = self.entries.len().checked_sub(1) else { return };
+        let entries = &self.entries[..=mask];
+        for (key, number) in keys.iter().zip(numbers) {
+            let read = |place: usize| {
+                let entry = &entries[place & mask];
+                let is_it = (entry.key.load(Relaxed) == key.word) & !key.is_long();
+                select_unpredictable(is_it, entry.number.load(Relaxed), UNSOLVED)
+            };
+            *number = read(key.hash as usize) & read((key.hash as usize).wrapping_add(1));
+        }
     }
 
     /// The table must have been grown.
@@ -62,7 +73,7 @@ impl Hashed {
         loop {
             let entry = &self.entries[place & (self.entries.len() - 1)];
             let stored = entry.key.load(Acquire);
-            if if key.word == LONG { self.is_long(stored, key, long) } else { stored == key.word } {
+            if if key.is_long() { self.matches_long(stored, key, long) } else { stored == key.word } {
                 return Ok(entry);
             }
             if stored == 0 {
@@ -73,7 +84,7 @@ impl Hashed {
     }
 
     #[inline]
-    fn is_long(&self, stored: u64, key: Key, long: &[u64]) -> bool {
+    fn matches_long(&self, stored: u64, key: Key, long: &[u64]) -> bool {
         // The first word fixes the length, so keys that agree in it end together.
         let same = |(stored, &word): (&AtomicU64, &u64)| stored.load(Relaxed) == word;
         stored & !START == tag(key) && self.long_keys[(stored & START) as usize..].iter().zip(key.words(long)).all(same)
@@ -93,7 +104,7 @@ impl Hashed {
             };
             let start = room.long_keys.start;
             self.long_keys[start..].iter().zip(words).for_each(|(stored, &word)| stored.store(word, Relaxed));
-            let stored = if key.word == LONG { tag(key) | start as u64 } else { key.word };
+            let stored = if key.is_long() { tag(key) | start as u64 } else { key.word };
             if free.key.compare_exchange(0, stored, Release, Relaxed).is_ok() {
                 free.hash.store(key.hash as u32, Relaxed);
                 room.entries -= 1;

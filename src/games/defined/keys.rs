@@ -12,24 +12,27 @@ pub const LONG: u64 = 1 << 63;
 #[derive(Clone, Copy, Default)]
 pub struct Key {
     pub hash: u64,
-    /// The whole of a short key, which is never 0; or else `LONG`.
+    /// The whole of a short key, which is never 0; or `LONG`, and where the key starts among the words of long keys.
     pub word: u64,
-    /// Where a long key lies among the words of long keys.
-    start: usize,
-    end: usize,
 }
 
 impl Key {
     #[inline]
     fn short(symbols: u64, width: usize) -> Self {
         let word = symbols << 6 | width as u64;
-        Self { hash: mix(word), word, start: 0, end: 0 }
+        Self { hash: mix(word), word }
+    }
+
+    #[inline]
+    pub fn is_long(self) -> bool {
+        self.word >= LONG
     }
 
     /// The words of a long key; none for a short one.
     #[inline]
     pub fn words(self, long: &[u64]) -> &[u64] {
-        &long[self.start..self.end]
+        let Some(start) = self.word.checked_sub(LONG) else { return &[] };
+        &long[start as usize + 1..][..long[start as usize] as usize]
     }
 }
 
@@ -50,7 +53,7 @@ impl Packing {
         Self { bits, letters }
     }
 
-    /// A long key is appended to `long`: a word for the number and width of its symbols, and then the symbols.
+    /// A long key is appended to `long`, after its length: a word for the number and width of its symbols, then the symbols.
     #[inline(always)]
     pub fn key(&self, symbols: &[u64], long: &mut Vec<u64>) -> Key {
         match &self.letters {
@@ -93,7 +96,7 @@ impl Bits {
     fn long_key(self, symbols: &[u64], long: &mut Vec<u64>) -> Key {
         let start = long.len();
         let (mut hash, mut all) = (symbols.len() as u64, 0);
-        long.push((symbols.len() as u64) << 7 | self.width as u64);
+        long.extend([0, (symbols.len() as u64) << 7 | self.width as u64]);
         for chunk in symbols.chunks(usize::from(64 / self.width as u8)) {
             let (packed, seen) = self.packed(chunk);
             long.push(packed);
@@ -103,7 +106,8 @@ impl Bits {
             long.truncate(start);
             return Self { width: width_of(all), ..self }.long_key(symbols, long);
         }
-        Key { hash, word: LONG, start, end: long.len() }
+        long[start] = (long.len() - start - 1) as u64;
+        Key { hash, word: LONG | start as u64 }
     }
 
     /// Symbols that fit a word, side by side, and the union of their bits.
@@ -112,21 +116,28 @@ impl Bits {
     /// length.
     #[inline(always)]
     fn packed(self, symbols: &[u64]) -> (u64, u64) {
-        let (mut packed, mut all) = (0, 0);
-        let mut place = |place: usize| {
-            let offset = symbols[place].wrapping_sub(self.least);
-            (packed, all) = (packed | offset << (place * self.width), all | offset);
-        };
-        match symbols.len() {
-            0 => {}
-            len @ 1..4 => [0, len / 2, len - 1].into_iter().for_each(place),
-            len => {
-                let mut group = |first: usize| (first..first + 4).for_each(&mut place);
-                (0..len - 4).step_by(4).for_each(&mut group);
-                group(len - 4);
+        let (mut packed, mut all, width, len) = (0, 0, self.width, symbols.len());
+        if let Some(last) = symbols.last_chunk::<4>() {
+            for (group, first) in symbols[..len - 1].as_chunks::<4>().0.iter().zip((0..).step_by(4 * width)) {
+                self.place(group, first, &mut packed, &mut all);
+            }
+            self.place(last, (len - 4) * width, &mut packed, &mut all);
+        } else if len > 0 {
+            for place in [0, len / 2, len - 1] {
+                self.place(&[symbols[place]], place * width, &mut packed, &mut all);
             }
         }
         (packed, all)
+    }
+
+    #[inline(always)]
+    fn place<const N: usize>(self, group: &[u64; N], first_bit: usize, packed: &mut u64, all: &mut u64) {
+        let mut bits = 0;
+        for symbol in group.iter().rev() {
+            let offset = symbol.wrapping_sub(self.least);
+            (bits, *all) = (u64::wrapping_shl(bits, self.width as u32) | offset, *all | offset);
+        }
+        *packed |= bits << first_bit;
     }
 }
 

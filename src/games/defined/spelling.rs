@@ -51,6 +51,16 @@ impl Spelling {
         Self { ty: ty.clone(), width: ty.width(), form }
     }
 
+    /// The flat words of the positions in a flat list. It is `Item::body`, without working out their width again.
+    #[inline]
+    pub fn listed<'a>(&self, list: &'a [u64]) -> &'a [u64] {
+        match list[1] as usize * self.width {
+            0 => &[],
+            // SAFETY: as for `Item`, the first word of a list is the address of its items' words.
+            len => unsafe { std::slice::from_raw_parts(list[0] as *const u64, len) },
+        }
+    }
+
     /// Spells the `count` flat positions in `words`.
     #[inline(always)]
     pub fn batch<'a>(&self, words: &'a [u64], count: usize, folds: &'a mut Folds) -> Result<Batch<'a>> {

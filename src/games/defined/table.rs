@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use multiversion::multiversion;
+
 use super::grid::Grid;
 use super::hashed::{Hashed, Room};
 use super::keys::Key;
@@ -26,7 +28,7 @@ pub fn all_solved(numbers: &[u32]) -> bool {
 /// One thread's working memory for a table.
 #[derive(Default)]
 pub struct Scratch {
-    keys: Vec<(usize, Key)>,
+    keys: Vec<Key>,
     long: Vec<u64>,
     room: Room,
     /// The number of times that the table had been cleared when `room` was given.
@@ -65,28 +67,9 @@ impl Table {
             None => numbers.fill(UNSOLVED),
         }
         if self.hashed.capacity() > 0 {
-            self.read_hashed(batch, first, numbers, scratch);
+            read_hashed(self, batch, first, numbers, scratch);
         }
         all_solved(numbers)
-    }
-
-    #[inline(never)]
-    fn read_hashed(&self, batch: &Batch<'_>, first: usize, numbers: &mut [u32], scratch: &mut Scratch) {
-        let Scratch { keys, long, .. } = scratch;
-        keys.clear();
-        long.clear();
-        for place in (0..numbers.len()).filter(|&place| numbers[place] >= BUSY) {
-            keys.push((place, self.layout.packing.key(batch.get(first + place), long)));
-        }
-        std::hint::black_box(keys.iter().fold(0, |all, &(_, key)| all ^ self.hashed.touch(key)));
-        for &(place, key) in keys.iter() {
-            numbers[place] = self.hashed.get(key, long);
-        }
-        if let Some(grid) = &self.grid {
-            for &(place, _) in keys.iter().filter(|&&(place, _)| numbers[place] < BUSY) {
-                grid.cell(batch.get(first + place)).inspect(|cell| cell.store(numbers[place], Relaxed));
-            }
-        }
     }
 
     /// Records a number or `BUSY`, and says `false` only if `BUSY` comes too late; or `None` if the table must grow first.
@@ -122,5 +105,28 @@ impl Table {
     pub fn clear(&mut self) {
         (self.grid, self.hashed) = (None, Hashed::default());
         self.clearings += 1;
+    }
+}
+
+/// Looks up the positions that the grid, if there is one, did not have.
+#[multiversion(targets("x86_64+bmi2"))]
+fn read_hashed(table: &Table, batch: &Batch<'_>, first: usize, numbers: &mut [u32], scratch: &mut Scratch) {
+    let Scratch { keys, long, .. } = scratch;
+    let (Table { layout, grid, hashed, .. }, batch) = (table, *batch);
+    long.clear();
+    keys.resize(keys.len().max(numbers.len()), Key::default());
+    for ((place, key), &number) in (first..).zip(&mut *keys).zip(&*numbers) {
+        if number >= BUSY {
+            *key = layout.packing.key(batch.get(place), long);
+        }
+    }
+    if grid.is_none() {
+        hashed.glance(keys, numbers);
+    }
+    for ((place, &key), number) in (first..).zip(&*keys).zip(numbers).filter(|(_, number)| **number >= BUSY) {
+        *number = hashed.get(key, long);
+        if let Some(cell) = grid.as_ref().filter(|_| *number < BUSY).and_then(|grid| grid.cell(batch.get(place))) {
+            cell.store(*number, Relaxed);
+        }
     }
 }

@@ -138,15 +138,17 @@ impl<'a> Walker<'a> {
             let (header, splits) = (stack.numbers.len(), if rule.splits { moves.len() } else { 0 });
             memory::reserve(&mut stack.numbers, 2 + splits)?;
             stack.numbers.extend([0, 0]);
-            let (mut words, mut count) = (moves.body(), moves.len());
-            if rule.splits {
-                count = moves.items().map(|leaves| leaves.len()).fold(0, usize::saturating_add);
+            let (words, count) = if rule.splits {
+                let moves = moves.body().as_chunks::<2>().0;
+                let count = moves.iter().map(|leaves| leaves[1] as usize).fold(0, usize::saturating_add);
+                stack.numbers.extend(moves.iter().map(|leaves| leaves[1] as u32));
                 parts.clear();
                 memory::reserve(parts, count.saturating_mul(spelling.width))?;
-                moves.items().for_each(|leaves| leaves.body().iter().for_each(|&word| parts.push(word)));
-                stack.numbers.extend(moves.items().map(|leaves| leaves.len() as u32));
-                words = parts;
-            }
+                moves.iter().for_each(|leaves| spelling.listed(leaves).iter().for_each(|&word| parts.push(word)));
+                (&parts[..], count)
+            } else {
+                (spelling.listed(moves.words), moves.len())
+            };
             if count.max(splits) >= BUSY as usize {
                 fail!("`{}` gives more than {BUSY} positions", rule.name);
             }
