@@ -12,13 +12,13 @@ use crate::data::{Item, Out, Type};
 use crate::limits::{Fault, Result, Watch, fail};
 use crate::theory::Word;
 use crate::theory::code::Cosets;
-use crate::theory::coins::{self, Cheapest, Sets, Turns, WinningTurns};
+use crate::theory::coins::{self, Cheapest, Sets, Sums, Turns, WinningTurns};
 
 pub static COINS: Declaration = Declaration {
     name: "coins",
     about: "A row of `length` coins, with places numbered from 0. A move turns a set of coins whose highest place goes \
             from heads to tails, and a player with no move loses. Give either `rule` or `[rules] turns`. Rows ascend \
-            as numbers with place i as bit i. `places` needs no rows, and so has no limit on `length`.",
+            as numbers with place i as bit i. `places` needs no rows, so it serves a `length` past a word's 64 bits.",
     params: &[
         Param {
             name: "length",
@@ -131,10 +131,9 @@ fn estimate(lanes: &[Params], wanted: Columns) -> Estimate {
     let (mut bytes, mut nanos) = (16.0 * length as f64, length as f64 * span + 10.0 * rows.unwrap_or(0.0));
     match named_sets(&lanes[0]) {
         Some(Sets::Sized { most, .. }) => {
-            // A fit to how far the values are seen to reach. The solve keeps a bit for each, for each size of set.
-            let values = coins::subset_count(span as usize, most - 1) / 10.0;
-            bytes += values * (most + 1) as f64 / 8.0;
-            nanos += values * span / 25.0;
+            let sums = Sums::expected_bytes(span as usize, most);
+            bytes += sums;
+            nanos += sums * span / 20.0;
         }
         Some(Sets::Any) if wanted.has(CHEAPEST) && rows.is_some() => {
             bytes += span.exp2() * (length as f64 - span + 1.0)

@@ -8,7 +8,8 @@ mod turns;
 mod winning;
 
 pub use places::place_values;
-pub use turns::{Sets, Turns, subset_count};
+pub use sums::Sums;
+pub use turns::{Sets, Turns};
 pub use winning::{Cheapest, WinningTurns};
 
 /// The places of the heads of a row.

@@ -5,6 +5,9 @@ use crate::limits::{Result, Watch, fail, memory};
 use crate::theory::impartial::{Judge, Measure, Play};
 
 pub fn place_values(turns: &Turns, length: usize, watch: &Watch) -> Result<Vec<u64>> {
+    if let Sets::Sized { most, .. } = turns.sets {
+        memory::afford(Sums::expected_bytes(length.min(turns.window), most) as u64)?;
+    }
     let mut values = Vec::new();
     memory::reserve(&mut values, length)?;
     let mut judge = Judge::new(Measure::Grundy, Play::Normal);

@@ -20,6 +20,12 @@ pub struct Sums {
 }
 
 impl Sums {
+    /// The memory taken once `count` values have been pushed, each the mex before it. It is a fit to how far such
+    /// values are seen to reach: each level keeps a bit for every number up to there.
+    pub fn expected_bytes(count: usize, most: usize) -> f64 {
+        subset_count(count, most.saturating_sub(1)) / 10.0 * (most + 1) as f64 / 8.0
+    }
+
     pub fn new(most: usize, exact: bool) -> Self {
         let level = |size| vec![std::array::from_fn(|word| u64::from(word == 0 && (size == 0 || !exact)))];
         Self { values: Vec::new(), exact, levels: (0..=most).map(level).collect(), mex: 0 }

@@ -115,6 +115,6 @@ pub(super) fn each_subset_sum(
 }
 
 /// The number of sets of at most `most` among `items`.
-pub fn subset_count(items: usize, most: usize) -> f64 {
+pub(super) fn subset_count(items: usize, most: usize) -> f64 {
     (1..=most.min(items)).rev().fold(1.0, |count, size| 1.0 + count * (items + 1 - size) as f64 / size as f64)
 }
