@@ -18,7 +18,7 @@ pub struct Dictionary {
     keys: Vec<u64>,
     ends: Vec<usize>,
     hashed: HashTable<u32>,
-    /// A shortcut for small integers and short words: one more than the number of each, or 0.
+    /// Small integers and short words are here and not in `hashed`: one more than the number of each, or 0.
     direct: Vec<u32>,
     most_direct: u64,
     pub counts: Vec<u64>,
@@ -55,7 +55,7 @@ impl Dictionary {
         let mut numbers = std::mem::take(&mut self.numbers);
         numbers.resize(count, 0);
         match (&self.ty, self.width) {
-            (Type::Word, _) => self.add_coded::<2>(words, &mut numbers, row, |&[bits, len]| bits | 1 << len.min(63))?,
+            (Type::Word, _) => self.add_coded::<2>(words, &mut numbers, row, |&[bits, len]| word_code(bits, len))?,
             (_, Some(1)) => self.add_coded::<1>(words, &mut numbers, row, |&[word]| word)?,
             _ => {
                 let (ty, width, mut key) = (self.ty.clone(), self.ty.width(), Vec::new());
@@ -94,22 +94,12 @@ impl Dictionary {
                 place += 1;
             }
             if let Some(key) = keys.get(place) {
-                numbers[place] = self.number_coded(key, code(key), row(place))?;
+                numbers[place] = self.number(key, row(place))?;
                 self.counts[numbers[place] as usize] += 1;
                 place += 1;
             }
         }
         Ok(())
-    }
-
-    #[inline(never)]
-    fn number_coded(&mut self, key: &[u64], code: u64, row: u64) -> Result<u32> {
-        let number = self.number(key, row)?;
-        if code < self.most_direct {
-            self.direct.resize(self.direct.len().max((code as usize + 1).next_power_of_two()), 0);
-            self.direct[code as usize] = number + 1;
-        }
-        Ok(number)
     }
 
     fn key<'k>(keys: &'k [u64], ends: &[usize], width: Option<usize>, number: u32) -> &'k [u64] {
@@ -121,7 +111,25 @@ impl Dictionary {
     }
 
     /// The number of a key, which is entered if it is new.
+    #[inline(never)]
     fn number(&mut self, key: &[u64], row: u64) -> Result<u32> {
+        let code = match (&self.ty, self.width, key) {
+            (Type::Word, _, &[bits, len]) => word_code(bits, len),
+            (_, Some(1), &[word]) => word,
+            _ => u64::MAX,
+        };
+        if code >= self.most_direct {
+            return self.number_hashed(key, row);
+        }
+        let code = code as usize;
+        self.direct.resize(self.direct.len().max((code + 1).next_power_of_two()), 0);
+        if self.direct[code] == 0 {
+            self.direct[code] = self.enter(key, row)? + 1;
+        }
+        Ok(self.direct[code] - 1)
+    }
+
+    fn number_hashed(&mut self, key: &[u64], row: u64) -> Result<u32> {
         let hash = |key: &[u64]| FixedState::default().hash_one(key);
         let (code, width) = (hash(key), self.width);
         if let Some(&number) =
@@ -129,20 +137,25 @@ impl Dictionary {
         {
             return Ok(number);
         }
-        let Ok(number) = u32::try_from(self.len() + 1).map(|next| next - 1) else {
-            fail!("there are more than 2^32 distinct values")
-        };
         if self.hashed.len() == self.hashed.capacity() {
             memory::afford(16 * self.len() as u64)?;
         }
+        let number = self.enter(key, row)?;
+        self.hashed.insert_unique(code, number, |&other| hash(Self::key(&self.keys, &self.ends, width, other)));
+        Ok(number)
+    }
+
+    fn enter(&mut self, key: &[u64], row: u64) -> Result<u32> {
+        let Ok(number) = u32::try_from(self.len() + 1).map(|next| next - 1) else {
+            fail!("there are more than 2^32 distinct values")
+        };
         memory::reserve(&mut self.keys, key.len())?;
         self.keys.extend_from_slice(key);
-        self.ends.extend(width.is_none().then_some(self.keys.len()));
+        self.ends.extend(self.width.is_none().then_some(self.keys.len()));
         for (list, first) in [(&mut self.counts, 0), (&mut self.first_rows, row)] {
             memory::reserve(list, 1)?;
             list.push(first);
         }
-        self.hashed.insert_unique(code, number, |&other| hash(Self::key(&self.keys, &self.ends, width, other)));
         Ok(number)
     }
 
@@ -165,6 +178,11 @@ impl Dictionary {
             (0..self.len()).try_for_each(|_| list.unfold(&self.ty, &mut keys))
         })
     }
+}
+
+/// A word's bits under a leading one, which tells its length.
+fn word_code(bits: u64, len: u64) -> u64 {
+    bits | 1 << len.min(63)
 }
 
 /// The places of a list's items, in listing order.

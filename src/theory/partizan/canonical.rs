@@ -16,7 +16,7 @@ impl<'s> Work<'s> {
         let mut options = Nodes::new();
         for player in Player::BOTH {
             self.drop_dominated(&mut sides[player as usize], player)?;
-            options.extend_from_slice(&sides[player as usize]);
+            sides[player as usize].iter().for_each(|option| options.push(option));
         }
         if let Some(closed) = closed_form(sides) {
             return self.tables.forms.closed(closed);
@@ -121,10 +121,15 @@ impl<'s> Work<'s> {
         self.tables.forms.general(options, lefts)
     }
 
+    #[inline]
     pub fn negative(&mut self, node: Node<'s>) -> Result<Node<'s>> {
-        if let Some(&known) = self.tables.negatives.get(node.id) {
-            return Ok(self.tables.forms.get(known));
+        match self.tables.negatives.get(node.id) {
+            Some(&known) => Ok(self.tables.forms.get(known)),
+            None => self.new_negative(node),
         }
+    }
+
+    fn new_negative(&mut self, node: Node<'s>) -> Result<Node<'s>> {
         let negative = match node.closed {
             Some(closed) => self.tables.forms.closed(closed.negative())?,
             None => self.descend(|work| {

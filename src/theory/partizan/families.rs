@@ -1,5 +1,7 @@
 //! Sets of values: the undominated ones, antichains, and all that are born by a day.
 
+use rayon::prelude::*;
+
 use super::node::Node;
 use super::{Game, Player, Store, work::Work};
 use crate::limits::{Result, fail, memory};
@@ -45,7 +47,7 @@ impl Store {
             return Ok(());
         }
         let mut work = self.work();
-        let confused = confused_with_later(&mut work, &self.nodes(games))?;
+        let confused = self.confused_with_later(&self.nodes(games))?;
         let mut search = Search { games, confused, chosen: Vec::new(), visit, found: true };
         let all = vec![u64::MAX; games.len().div_ceil(64)];
         for size in 2..=most {
@@ -56,20 +58,22 @@ impl Store {
         }
         Ok(())
     }
-}
 
-/// For each game, a row with a bit for each later one that it is incomparable with.
-fn confused_with_later<'s>(work: &mut Work<'s>, nodes: &[Node<'s>]) -> Result<Vec<u64>> {
-    let width = nodes.len().div_ceil(64);
-    let mut rows = memory::filled(0, (nodes.len() as u64).saturating_mul(width as u64))?;
-    for (first, a) in nodes.iter().enumerate() {
-        for (second, b) in nodes.iter().enumerate().skip(first + 1) {
-            work.step()?;
-            let confused = !work.at_most(a, b)? && !work.at_most(b, a)?;
-            rows[first * width + second / 64] |= u64::from(confused) << (second % 64);
-        }
+    /// For each game, a row with a bit for each later one that it is incomparable with.
+    fn confused_with_later(&self, nodes: &[Node<'_>]) -> Result<Vec<u64>> {
+        let width = nodes.len().div_ceil(64).max(1);
+        let mut rows = memory::filled(0, (nodes.len() as u64).saturating_mul(width as u64))?;
+        // A short list is one task, which stays on this thread.
+        rows.par_chunks_mut(width).with_min_len(32).enumerate().try_for_each(|(first, row)| {
+            let (mut work, a) = (self.work(), nodes[first]);
+            for (second, b) in nodes.iter().enumerate().skip(first + 1) {
+                let confused = !work.at_most(a, b)? && !work.at_most(b, a)?;
+                row[second / 64] |= u64::from(confused) << (second % 64);
+            }
+            self.watch.check()
+        })?;
+        Ok(rows)
     }
-    Ok(rows)
 }
 
 struct Search<'a, F> {

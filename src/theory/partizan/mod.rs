@@ -110,7 +110,11 @@ impl Store {
 
     /// The value of the game with these options.
     pub fn game(&self, lefts: &[Game], rights: &[Game]) -> Result<Game> {
-        Ok(self.work().simplest_form(&mut [self.nodes(lefts), self.nodes(rights)])?.game())
+        let (mut work, mut sides) = (self.work(), [Nodes::new(), Nodes::new()]);
+        for (side, games) in sides.iter_mut().zip([lefts, rights]) {
+            games.iter().for_each(|&game| side.push(work.tables.forms.get(game)));
+        }
+        Ok(work.simplest_form(&mut sides)?.game())
     }
 
     pub fn sum(&self, a: Game, b: Game) -> Result<Game> {

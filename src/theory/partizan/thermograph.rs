@@ -26,14 +26,15 @@ impl Thermograph {
     }
 
     /// The corners of a wall, from the player's stop up to the foot of the mast.
-    pub fn wall(&self, player: Player) -> impl Iterator<Item = Corner> {
+    pub fn wall(&self, player: Player) -> impl DoubleEndedIterator<Item = Corner> {
         let corners = self.walls[player as usize].0.iter();
         corners.map(move |&(tax, worth)| Corner { temperature: tax.fraction(), value: worth.to(player).fraction() })
     }
 
     /// Where the walls meet: at the temperature, or 0 for a number, and the mean.
+    #[inline]
     pub fn foot(&self) -> Corner {
-        self.wall(Player::Left).last().expect("a wall has a corner")
+        self.wall(Player::Left).next_back().expect("a wall has a corner")
     }
 }
 
