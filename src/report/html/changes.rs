@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use super::page::{command, fitted, left_out};
 use crate::report::phrases::{self, clipped, counted};
-use crate::store::{Cell, Change, Difference, Listed, Presence, Results, RungDifference};
+use crate::store::{Cell, Change, Difference, Listed, Presence, Results, RungDifference, Table};
 
 /// How the results differ from those of another version.
 pub struct Comparison {
@@ -42,12 +42,14 @@ impl Comparison {
         }
     }
 
-    pub(super) fn details(&self, rung: &str) -> Markup {
-        let Some(found) = self.of(rung) else { return html! { p { "Nothing has changed." } } };
+    /// `None` if the rung has not changed.
+    pub(super) fn details(&self, rung: &str) -> Option<Markup> {
+        let found = self.of(rung)?;
         let diff = command(&["diff", &self.version, "--format", "json"]);
         let notes = phrases::reshaping(found);
         let (items, shown) = fitted(notes.iter().map(|note| html! { li { (clipped(note, 500)) } }), 30_000);
-        html! {
+        let changes = html! {
+            p { "Since " code { (self.version) } ":" }
             @if found.presence == Presence::Added { p { "This rung is new." } }
             @if found.presence == Presence::Removed { p { "Its results have been removed." } }
             @if shown > 0 { ul { (items) } }
@@ -56,7 +58,8 @@ impl Comparison {
             (list(&found.changes, "value", "changed", phrases::change, &diff))
             (list(&found.cells_added, "cell", "added", Cell::to_string, &diff))
             (list(&found.cells_removed, "cell", "removed", Cell::to_string, &diff))
-        }
+        };
+        Some(html! { div.notice { (changes) } })
     }
 }
 
@@ -81,6 +84,8 @@ pub struct Marker<'a> {
     /// By table and row.
     changes: HashMap<(&'a str, usize), Vec<&'a Change>>,
     added_cells: HashSet<usize>,
+    /// What each flipped verdict was, by prediction and cell.
+    flips: HashMap<(String, String), Option<bool>>,
 }
 
 impl<'a> Marker<'a> {
@@ -93,12 +98,17 @@ impl<'a> Marker<'a> {
             let place = match change.row {
                 // The row is gone, so there is nothing to mark.
                 Some(_) if change.column.is_none() && change.new.is_none() => continue,
-                Some(row) => (name, starts.entry(name).or_insert_with(|| results.table_starts(name))[cell] + row),
+                Some(row) => {
+                    let starts = starts.entry(name).or_insert_with(|| results.table_starts(name));
+                    (name, starts.get(cell).unwrap_or(&0) + row)
+                }
                 None => (if of_cells { results.cells.name.as_str() } else { &results.summary.name }, cell),
             };
             marker.changes.entry(place).or_default().push(change);
         }
         marker.added_cells.extend(found.iter().flat_map(|found| &found.cells_added.first).map(|cell| cell.row));
+        let flips = found.iter().flat_map(|found| &found.flips.first);
+        marker.flips.extend(flips.map(|flip| ((flip.prediction.clone(), flip.cell.to_string()), flip.old)));
         marker
     }
 
@@ -120,6 +130,12 @@ impl<'a> Marker<'a> {
         Some(change.item.map_or_else(|| old.to_owned(), |item| format!("{old} at [{item}]")))
     }
 
+    /// What a verdict was before, if it flipped.
+    pub fn flipped(&self, prediction: &str, cells: &Table, row: usize) -> Option<&'static str> {
+        self.found?;
+        self.flips.get(&(prediction.to_owned(), cells.label(row))).copied().map(phrases::verdict)
+    }
+
     pub fn is_new_column(&self, column: &str) -> bool {
         let mut added =
             self.found.iter().flat_map(|found| found.statistics.added.iter().chain(&found.parameters.added));
@@ -130,8 +146,8 @@ impl<'a> Marker<'a> {
     pub fn prediction(&self, name: &String) -> Markup {
         html! {
             @if let Some(found) = self.found {
-                @if found.predictions.added.contains(name) { (mark("new")) }
-                @if found.revised.contains(name) { (mark("revised")) }
+                @if found.predictions.added.contains(name) { (mark("new")) " " }
+                @if found.revised.contains(name) { (mark("revised")) " " }
                 @if found.flips.first.iter().any(|flip| flip.prediction == *name) { (mark("flipped")) }
             }
         }

@@ -90,13 +90,12 @@ impl<'a> Ladder<'a> {
     fn step(&self, results: &Results, before: Option<&String>, comparison: Option<&Comparison>) -> Markup {
         let scores = results.scoreboard.iter().filter(|score| score.current);
         let (badges, shown) = fitted(scores.clone().map(|score| badge(score, &score.wording.name)), 3000);
+        let aside = self.follows(results).filter(|_| results.heading.follows.as_ref() != before);
         html! {
-            li {
+            li.branch[aside.is_some()] {
                 h3 { (link(results)) " " @if let Some(comparison) = comparison { (comparison.badge(&results.rung)) } }
                 p.aside { code { (results.rung) } " · " (extent(results)) }
-                @if let Some(below) = self.follows(results).filter(|_| results.heading.follows.as_ref() != before) {
-                    p.aside { "Follows " (below) }
-                }
+                @if let Some(below) = aside { p.aside { "Follows " (below) } }
                 p.badges { (badges) @if let more @ 1.. = scores.count() - shown { "and " (more) " more" } }
             }
         }

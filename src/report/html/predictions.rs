@@ -36,13 +36,13 @@ pub fn predictions(results: &Results, marker: &Marker<'_>, bytes: usize) -> Mark
     let (scores, show) = (&results.scoreboard, command(&["show", &results.rung, "predictions"]));
     let evidence = (bytes / 3 / scores.len().max(1)).max(2000);
     let (cards, shown) = fitted(scores.iter().map(|score| card(score, marker, evidence, &show)), bytes);
-    html! { (cards) (left_out(scores.len() - shown, "prediction", &show)) }
+    html! { div.cards { (cards) } (left_out(scores.len() - shown, "prediction", &show)) }
 }
 
 fn card(score: &Score, marker: &Marker<'_>, bytes: usize, show: &str) -> Markup {
     let wording = &score.wording;
     html! {
-        article.card id=(anchor(score)) {
+        article.card.full[score.marks.total().broken > 0] id=(anchor(score)) {
             h3 { (name(score)) " " (badge(score, &outcome(score))) " " @if score.current { (marker.prediction(&wording.name)) } }
             @if let Some(claim) = &wording.claim { (prose(claim)) }
             p.aside {

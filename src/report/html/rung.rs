@@ -22,7 +22,7 @@ pub fn rung(results: &Results, plots: &Plots, ladder: &Ladder<'_>, comparison: O
     let marker = Marker::new(results, comparison.and_then(|comparison| comparison.of(&results.rung)));
     let has_plots = !plots.figures.is_empty() || !plots.problems.is_empty();
     let sections = [
-        ("Changes", comparison.map(|comparison| changes(comparison, results))),
+        ("Changes", comparison.and_then(|comparison| comparison.details(&results.rung))),
         ("Predictions", (!results.scoreboard.is_empty()).then(|| predictions(results, &marker, PREDICTIONS))),
         ("Plots", has_plots.then(|| figures(&results.rung, plots))),
         ("Summary", summary(results, &marker)),
@@ -40,17 +40,16 @@ pub fn rung(results: &Results, plots: &Plots, ladder: &Ladder<'_>, comparison: O
             @if let Some(about) = &results.heading.about { div.about { (prose(about)) } }
             p.aside {
                 @if let Some(below) = ladder.follows(results) { "Follows " (below) ". " }
-                @if !above.0.is_empty() { "Leads to " (above) "." }
+                @if !above.0.is_empty() { "Leads to " (above) ". " }
+                @if let Some(comparison) = comparison.filter(|comparison| comparison.of(&results.rung).is_none()) {
+                    "No results have changed since " code { (comparison.version) } "."
+                }
             }
             nav { @for (name, _) in &sections { a href={ "#" (name.to_lowercase()) } { (name) } } }
         }
         @for (name, body) in &sections { section id=(name.to_lowercase()) { h2 { (name) } (body) } }
     };
     page(&title_of(results), &body)
-}
-
-fn changes(comparison: &Comparison, results: &Results) -> Markup {
-    html! { div.notice { p { "Since " code { (comparison.version) } ":" } (comparison.details(&results.rung)) } }
 }
 
 fn figures(rung: &str, plots: &Plots) -> Markup {

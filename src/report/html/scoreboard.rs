@@ -50,7 +50,7 @@ pub fn scoreboard(ladder: &Ladder<'_>) -> Markup {
                 td { (badge(score, score.outcome().name())) @if score.is_thin() { " " span.aside { "few cells" } } }
                 @for standing in standings() { td { (tally(score.marks.of(standing))) } }
                 td { (results.rung) }
-                td.wide { (clipped(score.wording.claim.as_deref().unwrap_or_default(), 300)) }
+                td.claim { (clipped(score.wording.claim.as_deref().unwrap_or_default(), 300)) }
             }
         }
     };

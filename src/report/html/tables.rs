@@ -39,6 +39,12 @@ pub fn sortable(
 ) -> Markup {
     let (rows, shown) = fitted(rows, bytes);
     html! {
+        @if shown < all {
+            p.left-out {
+                "This page shows " (HumanCount(shown as u64)) " of " (counted(all, "row")) ", and sorts and filters only those. "
+                code { (clipped(show, 400)) } " prints them all, with the " (HumanCount((all - shown) as u64)) " left out here."
+            }
+        }
         div.sortable {
             div.scroll tabindex="0" {
                 table {
@@ -53,12 +59,6 @@ pub fn sortable(
                 }
             }
         }
-        @if shown < all {
-            p.left-out {
-                "This page shows " (HumanCount(shown as u64)) " of " (counted(all, "row")) ", and sorts and filters only those. "
-                code { (clipped(show, 400)) } " prints the " (HumanCount((all - shown) as u64)) " left out too."
-            }
-        }
     }
 }
 
@@ -68,14 +68,14 @@ fn entry(table: &Table, column: &Column, row: usize, marker: &Marker<'_>) -> Mar
     let failed = column.is_none(row) && table.failed(row, column.name.split('.').next().unwrap_or_default());
     let is_error = table.has_errors_column() && column.name == "error";
     html! {
-        td.number[column.is_numeric()].wide[text.len() > 40].changed[before.is_some()] data-was=[before] {
+        td.number[column.is_numeric()].wide[text.len() > 40] data-was=[before] {
             @if failed { i { "failed" } } @else if !column.is_none(row) { (text) } @else if !is_error { i { "None" } }
         }
     }
 }
 
 /// The columns of a table of one row, one under another.
-pub fn listed<'a>(table: &Table, columns: &[&'a Column], marker: &Marker<'_>, show: &str) -> Markup {
+pub fn listed(table: &Table, columns: &[&Column], marker: &Marker<'_>, show: &str) -> Markup {
     let line = |column: &&Column| {
         html! {
             tr {
@@ -114,8 +114,9 @@ pub fn table(results: &Results, table: &Table, marker: &Marker<'_>, bytes: usize
             tr {
                 @if !marked.is_empty() { td { @if let Some(word) = marked.get(&row) { (mark(word)) } } }
                 @for column in columns { (entry(table, column, row, marker)) }
-                @for (_, verdicts) in &verdicts {
-                    td class=[verdicts[row].map(verdict)] { (verdicts[row].map_or("", verdict)) }
+                @for (score, verdicts) in &verdicts {
+                    @let word = verdicts[row].map(verdict);
+                    td class=[word] data-was=[marker.flipped(&score.wording.name, table, row)] { (word.unwrap_or("")) }
                 }
             }
         }

@@ -3,7 +3,7 @@
 use super::figure::Figure;
 use super::frame::Frame;
 use super::palette::TINTS;
-use super::series::{Mark, Series};
+use super::series::{BARS, Mark};
 use super::thermograph::thermographs;
 use super::variable::{Kind, Variable, tell_apart};
 use crate::data::Type;
@@ -50,7 +50,7 @@ fn is_telling(column: &Column, variable: impl FnOnce() -> Variable) -> Option<Va
 pub fn of_column(cells: &Frame, column: &Column) -> Option<Figure> {
     match column.ty.content() {
         Type::Game => {
-            let cell = cells.joined(&cells.axes);
+            let cell = &cells.cell;
             of_values(
                 &column.name,
                 cells.rows.iter().filter_map(|row| Some((cell.text(*row), column.str(*row)?))),
@@ -73,27 +73,27 @@ pub fn of_many_values(name: &str, frame: &Frame, column: &Column, hot_only: bool
 
 /// Numbers by their place in the list, pairs of numbers as points, or values as thermographs.
 fn of_lists(cells: &Frame, lists: &Column) -> Option<Figure> {
-    let (frame, items, index) = cells.of_items(lists)?;
-    let name = &lists.name;
+    let (frame, items) = cells.of_items(lists)?;
+    let (name, index) = (&lists.name, &frame.index);
     match items.ty.content() {
         Type::Game => of_many_values(name, &frame, &items, true),
-        _ if index.levels() < 4 => None,
-        Type::Int | Type::Fraction => Some(frame.series(name, &index, &frame.variable(&items), None, Mark::Bars)),
+        _ if index.levels() < 3 => None,
+        Type::Int | Type::Fraction => Some(frame.series(name, index, &frame.variable(&items), None, Mark::Bars)),
         Type::List(item) if matches!(item.content(), Type::Int | Type::Fraction) => {
             let numbers = items.items(frame.rows[0])?.0;
             let start = |row: &usize| items.items(*row).filter(|pair| pair.1.len() == 2).map(|pair| pair.1.start);
             let starts: Vec<_> = frame.rows.iter().map(start).collect::<Option<_>>()?;
             let [x, y] = [0, 1].map(|part| {
                 let rows: Vec<_> = starts.iter().map(|start| start + part).collect();
-                Variable::of(&numbers, &rows).named(["first", "second"][part])
+                Variable::of(&numbers, &rows).named(format!("{name}[i][{part}]"))
             });
-            Some(Figure { caption: format!("{name} as points"), ..frame.series(name, &x, &y, None, Mark::Points) })
+            Some(frame.series(name, &x, &y, None, Mark::Points))
         }
         _ => None,
     }
 }
 
-/// A tally's counts, or else each field against the first.
+/// A tally's counts, or else each field against the leading ones.
 pub fn of_table<'a>(frame: Frame, table: &'a Table) -> Box<dyn Iterator<Item = Figure> + 'a> {
     let within = move |figure: Figure| Figure { caption: format!("{}: {}", table.name, figure.caption), ..figure };
     let fields = &table.columns[table.keys..];
@@ -111,25 +111,39 @@ pub fn of_table<'a>(frame: Frame, table: &'a Table) -> Box<dyn Iterator<Item = F
             values.filter_map(move |key| of_many_values(&format!("{}.{}", table.name, key.name), &frame, key, true));
         return Box::new(std::iter::once(within(figure)).chain(values));
     }
-    let x = frame.variable(&fields[0]);
+    let keys = leading(&frame, fields);
+    let x = keys.last().cloned().unwrap_or_else(|| frame.index.clone().named("row"));
     Box::new(fields.iter().enumerate().filter_map(move |(place, field)| {
         let name = format!("{}.{}", table.name, field.name);
         if *field.ty.content() == Type::Game {
             return of_many_values(&name, &frame, field, true);
         }
-        let y = is_telling(field, || frame.variable(field))?;
-        if place == 0 {
-            let alone = fields.len() == 1 && y.is_number();
-            let index = Variable::index(0..y.rows()).named("row");
-            return alone.then(|| within(frame.series(&name, &index, &y, None, Mark::Bars)));
-        }
-        let (cell, blank) = (frame.joined(&frame.axes), frame.blank());
-        if !y.is_number() && x.is_number() && x.levels() <= 100 && frame.tiles(&x, &blank) {
-            return Some(within(frame.heat_in(&blank, &name, [&x, &cell, &y])));
-        }
-        let readable = x.is_number() || (y.is_number() && x.levels() <= 64);
-        (readable && x.varies()).then(|| within(frame.series(&name, &x, &y, None, Mark::Bars)))
+        let value = is_telling(field, || frame.variable(field)).filter(|_| place >= keys.len() && x.varies())?;
+        let blank = frame.blank();
+        Some(within(match &keys[..] {
+            [y, x] => frame.heat(&name, x, y, &value),
+            _ if value.is_number() => frame.series(&name, &x, &value, None, Mark::Bars),
+            [x] if x.is_number() && x.levels() <= 100 && frame.tiles(x, &blank) => {
+                frame.heat_in(&blank, &name, [x, &frame.cell, &value])
+            }
+            [x] if x.is_number() => frame.series(&name, x, &value, None, Mark::Points),
+            _ => return None,
+        }))
     }))
+}
+
+/// The fields that the others are plotted against: the first two if they make a grid, or the first, or none.
+fn leading(frame: &Frame, fields: &[Column]) -> Vec<Variable> {
+    let [first, second, rest @ ..] = fields else { return Vec::new() };
+    let first = frame.variable(first);
+    let is_key = frame.tiles(&first, &frame.blank());
+    if !is_key && !rest.is_empty() && first.is_number() && second.is_numeric() {
+        let second = frame.variable(second);
+        if frame.tiles(&first, &second) && frame.is_grid(&first, &second) {
+            return vec![first, second];
+        }
+    }
+    if first.is_number() || is_key && first.levels() <= BARS { vec![first] } else { Vec::new() }
 }
 
 fn of_tally(name: &str, frame: &Frame, keys: &[Column], count: &Column) -> Option<Figure> {
@@ -142,8 +156,8 @@ fn of_tally(name: &str, frame: &Frame, keys: &[Column], count: &Column) -> Optio
         [x] => frame.series(name, x, &count, None, Mark::Bars),
         [y, x] => frame.heat(name, x, y, &count),
         _ => {
-            let (x, panel) = (frame.joined(&keys).named("combination"), frame.joined(&frame.axes));
-            frame.series_in(name, &Series { x: &x, y: &count, colour: None, panel: &panel, mark: Mark::Bars })
+            let x = frame.joined(&keys).named("combination");
+            frame.series(name, &x, &count, None, Mark::Bars)
         }
     })
 }

@@ -26,7 +26,7 @@ fn tick_label(number: f64, step: f64) -> String {
     match digits(step) {
         _ if number == 0.0 => "0".into(),
         last @ -5..=4 => format!("{number:.*}", (-last).max(0) as usize),
-        last => format!("{number:.*e}", (digits(number.abs()) - last).clamp(0, 16) as usize),
+        last => format!("{number:.*e}", (digits(number.abs()) - last).clamp(0, 16) as usize).replace(".0e", "e"),
     }
 }
 
@@ -53,6 +53,19 @@ impl Scale {
         scale.ticks.retain(|(at, _)| (0.0..variable.levels() as f64).contains(at));
         scale.ticks.iter_mut().for_each(|(at, label)| *label = clipped(&variable.label(*at as usize), 20));
         scale
+    }
+
+    /// Puts a tick at each level of the variable, if there is room for their labels.
+    pub fn ticked_at(mut self, variable: &Variable) -> Self {
+        if variable.is_number() && variable.levels() <= 8 {
+            let ticks = variable.places.iter().enumerate().map(|(level, at)| (*at, variable.label(level)));
+            let ticks: Vec<_> = ticks.filter(|(at, _)| (self.from..=self.to).contains(at)).collect();
+            let room = widest(ticks.iter().map(|tick| &tick.1)) + 8.0;
+            if ticks.windows(2).all(|pair| self.offset(pair[1].0) - self.offset(pair[0].0) >= room) {
+                self.ticks = ticks;
+            }
+        }
+        self
     }
 
     /// Makes it start at 0 if nothing lies below.

@@ -88,7 +88,7 @@ impl Source<'_> {
         let shown: Vec<_> = [&x].into_iter().chain(&colour).collect();
         let keys = [frame.others(&shown), shown.iter().copied().cloned().collect()].concat();
         let is_function = tell_apart(&keys, frame.rows.len());
-        let is_dense = || !self.is_cells && !frame.tiles(&x, &frame.blank()) && frame.filling(&x, &y) > 0.35;
+        let is_dense = || !self.is_cells && !frame.tiles(&x, &frame.blank()) && frame.is_grid(&x, &y);
         Ok(Some(match &colour {
             Some(colour) if !self.is_parameter(colour) && (is_grid || is_dense()) && frame.tiles(&x, &y) => {
                 frame.heat(name, &x, &y, colour)

@@ -8,7 +8,7 @@ use maud::{Markup, html};
 use crate::report::phrases::{clipped, counted};
 
 /// Panels wrap at this width, and no more than this many are drawn.
-const WIDTH: f64 = 900.0;
+const WIDTH: f64 = 920.0;
 pub const PANELS: usize = 16;
 /// The height of a line of text.
 pub const LINE: f64 = 16.0;
@@ -21,6 +21,13 @@ pub struct Figure {
     pub notes: Vec<String>,
     pub width: f64,
     pub svg: String,
+}
+
+impl Figure {
+    /// The image without its title.
+    pub fn picture(&self) -> &str {
+        self.svg.split_once("</title>").map_or(&self.svg, |(_, picture)| picture)
+    }
 }
 
 pub struct Panel {

@@ -1,5 +1,7 @@
 //! The rows that a plot is drawn from, and the kind of plot that suits a choice of their variables.
 
+use std::ops::Range;
+
 use super::figure::Figure;
 use super::heat::{Heat, SIDE};
 use super::palette::STYLES;
@@ -17,6 +19,12 @@ pub struct Frame {
     pub rows: Vec<usize>,
     /// The parameters that are needed to tell the rows' cells apart.
     pub axes: Vec<Variable>,
+    /// Each row's cell, named by every parameter that varies.
+    pub cell: Variable,
+    /// Each row's place among those of its cell.
+    pub index: Variable,
+    /// Whether some parameter varies that is not an axis.
+    implied: bool,
     /// How many rows there are, read or not.
     all: usize,
 }
@@ -27,6 +35,7 @@ impl Frame {
         let rows: Vec<_> = (0..table.rows.min(ROWS)).collect();
         let varied = table.key_columns().iter().filter(|column| !column.is_constant());
         let mut axes: Vec<_> = varied.map(|column| Variable::axis(column, &rows)).collect();
+        let (cell, varied) = (Variable::joined(&axes, rows.len()), axes.len());
         // Where k = n - 3, only n is an axis.
         for place in (0..axes.len()).rev() {
             let axis = axes.remove(place);
@@ -34,30 +43,41 @@ impl Frame {
                 axes.insert(place, axis);
             }
         }
-        Self { rows, axes, all: table.rows }
+        Self {
+            cell,
+            index: Variable::index(rows.iter().map(|_| 0)),
+            implied: axes.len() < varied,
+            rows,
+            axes,
+            all: table.rows,
+        }
     }
 
     /// The rows that each of its cells has in some other table.
-    fn within(&self, spans: impl Iterator<Item = std::ops::Range<usize>> + Clone) -> (Self, Vec<usize>) {
-        let owned = spans.clone().enumerate().flat_map(|(cell, span)| span.map(move |row| (cell, row)));
+    fn within(&self, spans: &[Range<usize>]) -> Self {
+        let owned = spans.iter().cloned().enumerate().flat_map(|(cell, span)| span.map(move |row| (cell, row)));
         let (cells, rows): (Vec<_>, Vec<_>) = owned.take(ROWS).unzip();
-        let axes = self.axes.iter().map(|axis| axis.at(&cells)).collect();
-        (Self { rows, axes, all: spans.map(|span| span.len()).sum() }, cells)
+        Self {
+            axes: self.axes.iter().map(|axis| axis.at(&cells)).collect(),
+            cell: self.cell.at(&cells),
+            index: Variable::index(rows.iter().zip(&cells).map(|(row, cell)| row - spans[*cell].start)),
+            implied: self.implied,
+            all: spans.iter().map(Range::len).sum(),
+            rows,
+        }
     }
 
     /// The rows of a statistic or summary that is a table.
     pub fn of_table(&self, results: &Results, table: &Table) -> Self {
         let starts = results.table_starts(&table.name);
-        self.within(starts.windows(2).take(self.rows.len()).map(|ends| ends[0]..ends[1])).0
+        self.within(&starts.windows(2).take(self.rows.len()).map(|ends| ends[0]..ends[1]).collect::<Vec<_>>())
     }
 
-    /// The items of a column of lists, and the place of each in its list.
-    pub fn of_items(&self, lists: &Column) -> Option<(Self, Column, Variable)> {
+    /// The items of a column of lists.
+    pub fn of_items(&self, lists: &Column) -> Option<(Self, Column)> {
         let items = self.rows.iter().find_map(|row| lists.items(*row))?.0;
         let spans: Vec<_> = self.rows.iter().map(|row| lists.items(*row).map_or(0..0, |list| list.1)).collect();
-        let (frame, cells) = self.within(spans.iter().cloned());
-        let index = Variable::index(frame.rows.iter().zip(cells).map(|(row, cell)| row - spans[cell].start));
-        Some((frame, items, index))
+        Some((self.within(&spans), items))
     }
 
     /// The same rows, with no regard to their cells.
@@ -79,14 +99,20 @@ impl Frame {
         self.axes.iter().filter(|axis| shown.iter().all(|one| one.name != axis.name)).cloned().collect()
     }
 
+    /// A panel for each combination of the axes that a plot does not show.
+    fn panels(&self, shown: &[&Variable]) -> Variable {
+        let others = self.others(shown);
+        if !others.is_empty() && others.len() == self.axes.len() { self.cell.clone() } else { self.joined(&others) }
+    }
+
     /// Whether each row has a tile to itself.
     pub fn tiles(&self, x: &Variable, y: &Variable) -> bool {
         tell_apart(&[self.others(&[x, y]), vec![x.clone(), y.clone()]].concat(), self.rows.len())
     }
 
-    /// The share of a heat map's tiles that would have a row.
-    pub fn filling(&self, x: &Variable, y: &Variable) -> f64 {
-        self.joined(&[x.clone(), y.clone()]).levels() as f64 / (x.levels() as f64 * y.levels() as f64)
+    /// Whether enough pairs of their levels occur for a heat map. In a triangle, half do.
+    pub fn is_grid(&self, x: &Variable, y: &Variable) -> bool {
+        self.joined(&[x.clone(), y.clone()]).levels() as f64 > 0.45 * x.levels() as f64 * y.levels() as f64
     }
 
     /// A variable with one level and no name: the short side of a strip of tiles.
@@ -94,22 +120,17 @@ impl Frame {
         self.joined(&[])
     }
 
-    /// A heat map, with a panel for each combination of the other axes.
     pub fn heat(&self, name: &str, x: &Variable, y: &Variable, colour: &Variable) -> Figure {
-        let panel = self.joined(&self.others(&[x, y]));
-        self.heat_in(&panel, name, [x, y, colour])
+        self.heat_in(&self.panels(&[x, y]), name, [x, y, colour])
     }
 
     pub fn heat_in(&self, panel: &Variable, name: &str, [x, y, colour]: [&Variable; 3]) -> Figure {
         self.noted(Heat { x, y, colour, panel }.draw().finish(name, &caption(colour, &[y, x])))
     }
 
-    /// `y` against `x`, with a panel for each combination of the other axes.
     pub fn series(&self, name: &str, x: &Variable, y: &Variable, colour: Option<&Variable>, mark: Mark) -> Figure {
         let shown: Vec<_> = [x, y].into_iter().chain(colour).collect();
-        let panel = self.joined(&self.others(&shown));
-        let mark = if colour.is_some_and(|colour| colour.levels() > STYLES.len()) { Mark::Points } else { mark };
-        self.series_in(name, &Series { x, y, colour, panel: &panel, mark })
+        self.series_in(name, &Series { x, y, colour, panel: &self.panels(&shown), mark })
     }
 
     pub fn series_in(&self, name: &str, series: &Series<'_>) -> Figure {
@@ -123,6 +144,7 @@ impl Frame {
         ranked.sort_by_key(|(_, axis)| (std::cmp::Reverse(axis.levels()), !axis.is_number()));
         let cell = match ranked[..] {
             [] => return None,
+            [(_, only)] if self.implied && !only.is_number() => self.cell.clone(),
             [(_, only)] => only.clone(),
             [(a, long), (b, short), ..] => {
                 let (y, x) = if a < b { (long, short) } else { (short, long) };
@@ -130,10 +152,10 @@ impl Frame {
                     return Some(self.series(name, long, value, Some(short), Mark::Line));
                 }
                 // A few hand-picked cases are a list, not a grid.
-                if self.rows.len() > 40 || self.filling(x, y) > 0.35 {
+                if self.rows.len() > 40 || self.is_grid(x, y) {
                     return Some(self.heat(name, x, y, value));
                 }
-                self.joined(&self.axes)
+                self.cell.clone()
             }
         };
         let blank = self.blank();

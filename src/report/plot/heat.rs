@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::figure::{Drawing, Key, LINE, PANELS, Panel, axis_names, px, text, widest};
 use super::palette::{BROKEN, Colour, TINTS, TRUTHS, UNTESTED};
-use super::variable::{Kind, Variable};
+use super::variable::{Kind, NO_VALUE, Variable};
 use crate::report::phrases::clipped;
 
 /// The most tiles along a side.
@@ -30,6 +30,10 @@ struct Layout {
     height: f64,
     /// Whether each tile has room for its value.
     written: bool,
+}
+
+fn swatch(fill: impl std::fmt::Display) -> Markup {
+    html! { rect x="-6" y="-6" width="12" height="12" fill=(fill) stroke="#888" stroke-width=".7" {} }
 }
 
 impl Heat<'_> {
@@ -63,7 +67,7 @@ impl Heat<'_> {
     fn sign(&self, level: Option<usize>) -> String {
         match level {
             None if self.colour.kind == Kind::Verdict => String::new(),
-            None => "None".into(),
+            None => NO_VALUE.into(),
             Some(level) if self.colour.kind == Kind::Verdict => {
                 let letter = (self.colour.levels() > 3).then(|| char::from(b'A' + (level / 3) as u8));
                 letter.into_iter().chain([['✓', '✗', '?'][level % 3]]).collect()
@@ -73,17 +77,17 @@ impl Heat<'_> {
     }
 
     fn layout(&self, rows: impl Iterator<Item = usize> + Clone) -> Layout {
-        let labels = [(self.x, 22), (self.y, 36)].map(|(axis, letters)| {
+        let labels = [(self.x, 22), (self.y, 50)].map(|(axis, letters)| {
             (0..axis.levels().min(SIDE)).map(|level| clipped(&axis.label(level), letters)).collect::<Vec<_>>()
         });
         let [across, down] = labels.each_ref().map(|labels| labels.len().max(1) as f64);
         let signs: Vec<_> = rows.take(WRITTEN + 1).map(|row| self.sign(self.colour.level(row))).collect();
-        let least = if across > 12.0 || down > 12.0 { 22.0 } else { 36.0 };
+        let least = if across > 12.0 || down > 12.0 || (across == 1.0 && down > 4.0) { 22.0 } else { 36.0 };
         let width = (widest(signs.iter().chain(&labels[0])) + 8.0).max(least).ceil();
         if signs.len() <= WRITTEN && across * width <= 1000.0 && down <= 64.0 {
             let height = if down > 30.0 && across < 12.0 {
                 16.0
-            } else if width > 52.0 {
+            } else if width > 52.0 || across == 1.0 {
                 least
             } else {
                 width
@@ -103,10 +107,13 @@ impl Heat<'_> {
         let key = |place: usize| {
             let level = used[place * (used.len() - 1) / (shown.max(2) - 1)];
             let sign = if is_verdict && layout.written { self.sign(Some(level)) + " " } else { String::new() };
-            let sample = html! { rect x="-6" y="-6" width="12" height="12" fill=(self.fill(level)) stroke="#888" stroke-width=".5" {} };
-            Key { sample, text: sign + &clipped(&self.colour.label(level), 40) }
+            Key { sample: swatch(self.fill(level)), text: sign + &clipped(&self.colour.label(level), 40) }
         };
-        (0..shown).map(key).collect()
+        let blank = self.colour.codes.contains(&None).then(|| Key {
+            sample: swatch("none"),
+            text: if is_verdict { "not predicted" } else { "no value" }.into(),
+        });
+        (0..shown).map(key).chain(blank).collect()
     }
 
     fn panel(&self, title: String, rows: &[usize], layout: &Layout) -> Panel {
@@ -125,6 +132,10 @@ impl Heat<'_> {
                 }
                 @for (y, label) in lines.iter().enumerate().step_by(stride(LINE, *height).unwrap_or(200)) {
                     (text(-6.0, (y as f64 + 0.5) * height, "end", label))
+                }
+                // Scattered tiles need a ground to be placed on.
+                @if tiles.len() * 2 < columns.len() * lines.len() {
+                    rect width=(across) height=(down) fill-opacity=".06" {}
                 }
                 @if *written { (self.written(&tiles, *width, *height)) } @else { (self.packed(&tiles, *width, *height)) }
             }

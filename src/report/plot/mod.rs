@@ -51,9 +51,13 @@ pub fn plots(results: &Results) -> Plots {
         names.filter_map(move |(name, _)| automatic::of_column(frame, table.column(&name)?))
     });
     let tables = results.tables.iter().flat_map(|table| automatic::of_table(frame_of(results, &cells, table), table));
-    let mut suggested =
-        automatic::of_predictions(results, &cells, AUTOMATIC + 1).into_iter().chain(columns).chain(tables);
-    plots.figures.extend(suggested.by_ref().take(AUTOMATIC));
+    let mut pictures = HashSet::new();
+    let suggested = automatic::of_predictions(results, &cells, AUTOMATIC + 1).into_iter().chain(columns).chain(tables);
+    let mut suggested = suggested.filter(|figure| pictures.insert(blake3::hash(figure.picture().as_bytes())));
+    let mut taken: Vec<_> = suggested.by_ref().take(AUTOMATIC).collect();
+    // Narrow figures sit side by side, so they go first.
+    taken.sort_by_key(|figure| figure.width > 620.0);
+    plots.figures.extend(taken);
     plots.more = suggested.next().is_some();
 
     let mut names = HashSet::new();

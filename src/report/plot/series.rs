@@ -12,7 +12,7 @@ use crate::report::phrases::clipped;
 
 /// Past this many points in a panel, they are drawn small and are not joined.
 const CROWD: usize = 400;
-const BARS: usize = 64;
+pub const BARS: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mark {
@@ -45,14 +45,14 @@ impl Series<'_> {
         let (groups, all) = self.panel.groups(PANELS);
         let mut drawing = Drawing::default();
         drawing.note_first(groups.len(), all, "panel", "");
-        let size = if groups.len() == 1 { (300.0, 190.0) } else { (160.0, 100.0) };
+        let size = if groups.len() == 1 { (290.0, 180.0) } else { (160.0, 100.0) };
         drawing.panels = groups.into_iter().map(|(title, rows)| self.panel(title, rows, size)).collect();
         if let Some(colour) = self.colour {
             (drawing.legend, drawing.keys) = (colour.name.clone(), self.keys(colour));
         }
         let missing = |row: &usize| self.point(*row).is_none() || self.style(*row).is_none();
         if (0..self.x.rows()).any(|row| missing(&row)) {
-            drawing.notes.push("Where a value is None, nothing is drawn.".into());
+            drawing.notes.push("Nothing is drawn where there is no value.".into());
         }
         drawing
     }
@@ -100,7 +100,8 @@ impl Series<'_> {
         let heights = points.iter().map(|point| point.1).chain(barred.then_some(0.0));
         let y = Scale::of(self.y, heights.clone(), 0.0, height, 26.0);
         let axes = Axes {
-            x: Scale::of(self.x, points.iter().map(|point| point.0), if barred { gap * 0.7 } else { 0.0 }, width, 32.0),
+            x: Scale::of(self.x, points.iter().map(|point| point.0), if barred { gap * 0.7 } else { 0.0 }, width, 32.0)
+                .ticked_at(self.x),
             y: if barred { y.grounded(heights.fold(0.0, f64::min)) } else { y },
         };
         let marks = if barred { bars(&axes, &points, gap) } else { self.points(&axes, &rows) };
@@ -110,8 +111,14 @@ impl Series<'_> {
     fn points(&self, axes: &Axes, rows: &[usize]) -> Markup {
         let crowded = rows.len() > CROWD;
         let series = STYLES.iter().enumerate().map(|(place, style)| {
-            let own = rows.iter().filter(|row| self.style(**row) == Some(place));
-            let points: Vec<_> = own.map(|row| self.point(*row).map(|(x, y)| axes.point(x, y))).collect();
+            let mut own: Vec<_> = rows.iter().filter(|row| self.style(**row) == Some(place)).collect();
+            let level = |row: &usize| self.colour.map(|colour| colour.level(*row));
+            own.sort_by_key(|row| level(row));
+            // A gap breaks the line: at a missing value, and between levels that share the style.
+            let of_level = own
+                .chunk_by(|a, b| level(a) == level(b))
+                .flat_map(|rows| rows.iter().map(|row| self.point(**row).map(|(x, y)| axes.point(x, y))).chain([None]));
+            let points: Vec<_> = of_level.collect();
             if points.is_empty() {
                 return html! {};
             }
@@ -138,7 +145,7 @@ impl Series<'_> {
     /// Bars that lie on their sides, so that each has room for its name and its value.
     fn labelled_bars(&self, title: String, rows: &[usize], length: f64) -> Panel {
         let pitch = if rows.len() > 20 { 14.0 } else { 20.0 };
-        let names: Vec<_> = rows.iter().map(|row| clipped(&self.x.text(*row), 36)).collect();
+        let names: Vec<_> = rows.iter().map(|row| clipped(&self.x.text(*row), 50)).collect();
         let values: Vec<_> = rows.iter().map(|row| self.y.text(*row)).collect();
         let numbers = || rows.iter().filter_map(|row| self.y.place(*row));
         let (low, high) = (numbers().fold(0.0, f64::min), numbers().fold(0.0, f64::max));

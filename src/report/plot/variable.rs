@@ -10,6 +10,8 @@ use crate::store::Column;
 
 /// The most characters of a label that are read.
 const LETTERS: usize = 80;
+/// Stands for `None`, and for a statistic that failed.
+pub const NO_VALUE: &str = "–";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -107,7 +109,7 @@ impl Variable {
         Self::labelled("index", Kind::Number, codes, levels, |level| level.to_string())
     }
 
-    /// The combinations of several variables, labelled as in `n=7, k=4`. Of no variables, there is one.
+    /// The combinations of several variables, labelled as in `n=7, k=4`. A parameter that is unset goes unsaid.
     pub fn joined(parts: &[Self], rows: usize) -> Self {
         let (mut codes, mut firsts) = (std::iter::repeat_n(Some(0), rows).collect::<Rc<[_]>>(), vec![0]);
         for part in parts {
@@ -115,8 +117,9 @@ impl Variable {
         }
         let parts = parts.to_vec();
         Self::labelled("", Kind::Category, codes, firsts.len(), move |level| {
-            let named = parts.iter().map(|part| format!("{}={}", part.name, part.text(firsts[level])));
-            named.collect::<Vec<_>>().join(", ")
+            let texts = parts.iter().map(|part| (&part.name, part.text(firsts[level])));
+            let named = texts.filter(|(_, text)| text != "None" || parts.len() == 1);
+            named.map(|(name, text)| format!("{name}={text}")).collect::<Vec<_>>().join(", ")
         })
     }
 
@@ -150,7 +153,7 @@ impl Variable {
     }
 
     pub fn text(&self, row: usize) -> String {
-        self.level(row).map_or_else(|| "None".into(), |level| self.label(level))
+        self.level(row).map_or_else(|| NO_VALUE.into(), |level| self.label(level))
     }
 
     pub fn is_number(&self) -> bool {
