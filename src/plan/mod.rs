@@ -185,6 +185,7 @@ impl Plan {
                 expect: entry.value.expect_text.clone(),
                 revision: self.meaning(&both).finish(),
                 of_rung,
+                spans_cells: both.iter().any(|term| term.spans_cells()),
             });
             let by_name = |read| expect.reads_directly(read).into_iter().map(move |place| (read, place));
             self.tests.push(Test {

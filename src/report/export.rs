@@ -11,10 +11,14 @@ fn entry(column: &Column, row: usize) -> String {
     if column.is_none(row) { String::new() } else { column.text(row) }
 }
 
-/// A spreadsheet takes text that starts with one of these for a formula, and an apostrophe for "this is text".
+/// Puts an apostrophe before text that a spreadsheet would take for a formula, for a date such as `1/2`, or for a
+/// number that it prints otherwise, such as `0011`.
 fn inert(text: String) -> String {
     let formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
-    if formula { format!("'{text}") } else { text }
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let date = !is_digits(&text) && text.split(['/', '-', ':']).all(is_digits);
+    let altered = |number: f64| number.is_finite() && (text.len() > 15 || number.to_string() != text);
+    if formula || date || text.parse().is_ok_and(altered) { format!("'{text}") } else { text }
 }
 
 fn csv_entry(column: &Column, row: usize) -> String {

@@ -57,6 +57,8 @@ pub struct Claim {
     pub revision: Digest,
     /// Whether it reads only summaries, and so is scored once for the rung.
     pub of_rung: bool,
+    /// Whether a cell's verdict may depend on other cells, as it does through a summary.
+    pub spans_cells: bool,
 }
 
 /// A rung that has run.

@@ -153,7 +153,7 @@ impl Folder {
         for target in self.pending.removed.iter().map(|file| self.path.join(file)) {
             fs::remove_file(&target).if_present("remove", &target)?;
             // This removes a subfolder only if it is now empty.
-            target.parent().map(fs::remove_dir);
+            fs::remove_dir(target.parent().unwrap_or(&self.path)).ok();
         }
         self.pending = List::default();
         let stage = self.path.join(STAGE);

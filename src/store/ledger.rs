@@ -1,8 +1,6 @@
 //! The ledger: a line of JSON for each seal and each scoring, only ever added to.
 //!
-//! A seal names the cells that had been looked at when it was made. A standing is a function of that and the cell, so
-//! it needs no clock and no cache, and holds for cells that join the grid later. Nor does it depend on the order of
-//! lines, so git may merge two ledgers by keeping the lines of both.
+//! Standings do not depend on the order of its lines, so git may merge two ledgers by keeping the lines of both.
 
 use std::path::{Component, Path, PathBuf};
 use std::{fs, iter::repeat_n};
@@ -13,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::error::{Attempt, Error, Result};
 use super::folder::{Changes, Files, Folder};
-use super::identities::{Identity, Set, identity};
-use super::{Findings, Heading, Marks, Score, Sealed, Standing, Wording};
+use super::identities::{Identity, Set};
+use super::{Heading, Marks, Score, Sealed, Standing, Wording};
 
 pub const FILE: &str = "ledger.jsonl";
 const ATTRIBUTES: (&str, &str) = (".gitattributes", "* -text\nledger.jsonl merge=union\n");
@@ -179,42 +177,6 @@ impl Ledger {
             }
         }
         Ok(())
-    }
-
-    /// The standing of each verdict. Where two branches sealed the same revision, the lesser standing counts.
-    pub fn standings(&self, folder: &Folder, findings: &Findings) -> Result<Vec<Vec<Standing>>> {
-        let outline = &findings.outline;
-        let mut standings = Vec::new();
-        // Predictions that were sealed together have the same standings.
-        let (mut sets, mut by_cell) = (None, Vec::new());
-        for (claim, scoring) in outline.claims.iter().zip(&findings.scorings) {
-            let revision = claim.revision.to_string();
-            let seals: Vec<_> = self.seals_of(&revision).collect();
-            let wanted = (
-                self.seen_by(&seals, folder)?,
-                seals.iter().filter_map(|seal| seal.grid.clone()).collect::<Vec<_>>(),
-                seals.is_empty(),
-            );
-            if sets.as_ref() != Some(&wanted) {
-                let (seen, grid) = (union(wanted.0.iter(), folder)?, union(wanted.1.iter(), folder)?);
-                let standing = |cell| match identity(cell) {
-                    cell if seals.is_empty() || seen.contains(&cell) => Standing::Fit,
-                    cell if grid.contains(&cell) => Standing::SameRun,
-                    _ => Standing::Forecast,
-                };
-                (by_cell, sets) = (outline.identities.iter().copied().map(standing).collect(), Some(wanted));
-            }
-            let of_rung = || by_cell.iter().copied().min().unwrap_or(Standing::Fit);
-            standings
-                .push(scoring.verdicts.iter().map(|one| one.cell.map_or_else(of_rung, |cell| by_cell[cell])).collect());
-        }
-        Ok(standings)
-    }
-
-    fn seen_by(&self, seals: &[&Seal], folder: &Folder) -> Result<Vec<Set>> {
-        let ids = seals.iter().flat_map(|seal| seal.seen.iter().map(|id| (&seal.rung.game, id)));
-        let lost = |id| Error::damaged(folder.name(FILE), format!("the line for the set of cells {id} is gone"));
-        ids.map(|(game, id)| self.looked(game).find(|set| set.id == *id).cloned().ok_or_else(|| lost(id))).collect()
     }
 
     /// Adds what the ledger knows to the scores of the spec's predictions, and then every other revision.

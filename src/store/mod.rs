@@ -15,6 +15,7 @@ mod restore;
 mod results;
 mod score;
 mod seal;
+mod standings;
 mod table;
 mod tabulate;
 #[cfg(test)]

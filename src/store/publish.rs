@@ -6,6 +6,7 @@ use super::identities::{Identity, Set, identity};
 use super::ledger::{self, Event, Ledger, Scoring};
 use super::manifest::{self, Encoded};
 use super::restore::restore;
+use super::standings::standings;
 use super::{Error, Findings, Project, Result, Results};
 
 /// The ledger describes fewer broken cells than the manifest does, since its lines are kept for ever.
@@ -63,7 +64,7 @@ impl Project {
 
         let restored = stored.files().map(|files| restore(findings, files)).transpose()?.flatten();
         let findings = restored.as_ref().map_or(findings, |restored| &restored.findings);
-        let mut results = Results::tabulate(findings, &ledger.standings(&folder, findings)?)?;
+        let mut results = Results::tabulate(findings, &standings(findings, &ledger, &folder)?)?;
         if let Some(restored) = &restored {
             restored.annotate(&mut results);
         }

@@ -1,9 +1,11 @@
 //! A cell that fails never replaces a stored value: the stored one is put back in its place.
 
+use std::ops::Range;
+
 use super::diff::{match_cells, match_verdicts};
 use super::manifest::Encoded;
 use super::results::{describe_failures, record_fields};
-use super::{Column, Failure, Findings, Measure, Result, Results, Statistic, Table};
+use super::{Claim, Column, Failure, Findings, Measure, Result, Results, Scoring, Statistic, Table};
 use crate::data::{Packed, Type, Value};
 
 pub struct Restored {
@@ -26,12 +28,16 @@ pub fn restore(findings: &Findings, stored: &Encoded) -> Result<Option<Restored>
     let in_cells = put_back(&mut findings.stats, &cells.pairs, &old, &old.stats, &old.cells);
     let in_summary = put_back(&mut findings.summaries, &[(0, 0)], &old, &old.summaries, &old.summary);
 
-    // A verdict may read summaries, so the stored one is known to be right only if they are all as they were.
-    let as_before = |summary: &Statistic| old.summaries.iter().any(|old| old.definition == summary.definition);
-    if new.summaries.iter().all(as_before) {
-        let mut touched = vec![!in_summary.is_empty(); new.cells.rows];
-        in_cells.iter().for_each(|(cell, _)| touched[*cell] = true);
-        put_back_verdicts(&mut findings, &touched, &old, &new);
+    let mut touched = vec![false; new.cells.rows];
+    in_cells.iter().for_each(|(cell, _)| touched[*cell] = true);
+    let (same_grid, any) = (cells.added.is_empty() && cells.removed.is_empty(), in_cells.len() + in_summary.len() > 0);
+    let claims = findings.outline.claims.iter().zip(&mut findings.scorings).zip(new.verdict_rows());
+    for ((claim, scoring), (_, rows)) in claims {
+        // A verdict that depends on other cells is known to be as it was only if the grid is.
+        if same_grid || !claim.spans_cells {
+            let restored = |cell: Option<usize>| cell.filter(|_| !claim.spans_cells).map_or(any, |cell| touched[cell]);
+            put_back_verdicts(claim, scoring, restored, &old, &new, rows);
+        }
     }
     let in_cells = in_cells.into_iter().map(|(cell, error)| Failure { cell: new.cells.label(cell), error });
     let kept = in_cells.chain(in_summary.into_iter().map(|(_, error)| Failure { cell: String::new(), error }));
@@ -99,31 +105,35 @@ fn gather<'a>(ty: &Type, row: usize, columns: &mut dyn Iterator<Item = &'a Colum
     }
 }
 
-fn put_back_verdicts(findings: &mut Findings, touched: &[bool], old: &Results, new: &Results) {
-    let Some(held) = old.verdicts.column("held") else { return };
-    for (scoring, (score, rows)) in findings.scorings.iter_mut().zip(new.verdict_rows()) {
-        let same = old.verdict_rows().find(|(stored, _)| stored.wording.revision == score.wording.revision);
-        let Some((stored, stored_rows)) = same else { continue };
-        let mut partners = vec![None; rows.len()];
-        for (was, now) in match_verdicts(old, stored_rows, new, rows.clone(), score.wording.of_rung).pairs {
-            partners[now as usize - rows.start] = Some(was as usize);
-        }
-        let mut partners = partners.into_iter();
-        scoring.verdicts.retain_mut(|verdict| {
-            let (partner, restored) =
-                (partners.next().flatten(), verdict.cell.map_or(touched.contains(&true), |cell| touched[cell]));
-            if verdict.held.is_some() || !restored && verdict.error.is_none() {
-                return true;
-            }
-            // A restored cell with no stored verdict had not passed `where`.
-            let Some(was) = partner else { return !restored };
-            verdict.held = held.truth(was);
-            if verdict.held.is_some() {
-                let cell = verdict.cell.map(|cell| new.cells.label(cell)).unwrap_or_default();
-                let breach = stored.marks.breaches.iter().find(|breach| breach.cell == cell);
-                (verdict.evidence, verdict.error) = (breach.map(|breach| Box::new(breach.evidence.clone())), None);
-            }
-            true
-        });
+/// Gives the stored verdict to each cell that is untested only because something failed.
+fn put_back_verdicts(
+    claim: &Claim,
+    scoring: &mut Scoring,
+    restored: impl Fn(Option<usize>) -> bool,
+    old: &Results,
+    new: &Results,
+    rows: Range<usize>,
+) {
+    let same = old.verdict_rows().find(|(stored, _)| stored.wording.revision == claim.revision.to_string());
+    let (Some((stored, stored_rows)), Some(held)) = (same, old.verdicts.column("held")) else { return };
+    let mut partners = vec![None; rows.len()];
+    for (was, now) in match_verdicts(old, stored_rows, new, rows.clone(), claim.of_rung).pairs {
+        partners[now as usize - rows.start] = Some(was as usize);
     }
+    let mut partners = partners.into_iter();
+    scoring.verdicts.retain_mut(|verdict| {
+        let (partner, restored) = (partners.next().flatten(), restored(verdict.cell));
+        if verdict.held.is_some() || !(restored || verdict.error.is_some()) {
+            return true;
+        }
+        // A restored cell with no stored verdict had not passed `where`.
+        let Some(was) = partner else { return !restored };
+        verdict.held = held.truth(was);
+        if verdict.held.is_some() {
+            let cell = verdict.cell.map(|cell| new.cells.label(cell)).unwrap_or_default();
+            let breach = stored.marks.breaches.iter().find(|breach| breach.cell == cell);
+            (verdict.evidence, verdict.error) = (breach.map(|breach| Box::new(breach.evidence.clone())), None);
+        }
+        true
+    });
 }

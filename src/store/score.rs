@@ -72,7 +72,7 @@ pub struct Wording {
 
 impl From<&Claim> for Wording {
     fn from(claim: &Claim) -> Self {
-        let Claim { name, claim, filter, expect, revision, of_rung } = claim.clone();
+        let Claim { name, claim, filter, expect, revision, of_rung, .. } = claim.clone();
         Self { name, revision: revision.to_string(), claim, filter, expect, of_rung }
     }
 }

@@ -57,7 +57,15 @@ fn findings(project: &Project, cells: &[i64], stats: Vec<Measure>) -> Findings {
         parameters: vec![Parameter { name: "n".into(), ty: Type::Int, values }],
         defaults: Vec::new(),
         identities: cells.iter().map(|n| Digest::of(&n.to_le_bytes())).collect(),
-        claims: vec![Claim { name, claim: None, filter: None, expect, revision: Digest::of(b""), of_rung: false }],
+        claims: vec![Claim {
+            name,
+            claim: None,
+            filter: None,
+            expect,
+            revision: Digest::of(b""),
+            of_rung: false,
+            spans_cells: false,
+        }],
     };
     let verdict =
         |(cell, n): (usize, &i64)| Verdict { cell: Some(cell), held: Some(n % 2 == 0), error: None, evidence: None };

@@ -157,6 +157,16 @@ impl Term {
         places
     }
 
+    /// Whether it folds over the rung's cells, however indirectly.
+    pub fn spans_cells(&self) -> bool {
+        let mut spans = false;
+        self.walk(|term| {
+            spans |= matches!(term.head, Head::Aggregate(true, ..));
+            !spans
+        });
+        spans
+    }
+
     /// Whether a statistic asks the game anything.
     pub fn plays(&self) -> bool {
         let mut plays = false;

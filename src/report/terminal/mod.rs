@@ -15,7 +15,7 @@ use crate::store::{Column, Failure, Results, Table};
 
 /// How much the overview of a rung shows: rows of a table, characters of a value, and items of any other list.
 const ROWS: usize = 60;
-const LETTERS: usize = 60;
+const LETTERS: usize = 44;
 const ITEMS: usize = 5;
 
 /// The overview of a rung: its cells, summaries, scoreboard and failures.

@@ -173,12 +173,14 @@ impl Blocks {
 
     /// Checks the file's structure and every checksum.
     pub fn check(&mut self) -> Result<()> {
-        self.query(|connection| match connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))? {
-            fault if fault != String::from("ok") => {
-                let corrupt = rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT);
-                Err(rusqlite::Error::SqliteFailure(corrupt, Some(fault)))
+        self.query(|connection| {
+            match connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0))? {
+                fault if fault != "ok" => {
+                    let corrupt = rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT);
+                    Err(rusqlite::Error::SqliteFailure(corrupt, Some(fault)))
+                }
+                _ => Ok(()),
             }
-            _ => Ok(()),
         })?;
         self.scan(None, |_| Some(()), |(), _| ())
     }

@@ -33,7 +33,7 @@ pub fn join(keys: &[(Data, Data)], old: Range<usize>, new: Range<usize>) -> Matc
         }
     }
     // Rows are paired by hash alone and checked afterwards, a column at a time. A collision means another seed.
-    let attempts = (0..).map(|seed| {
+    let mut attempts = (0..).map(|seed| {
         let hasher = FixedState::with_seed(seed);
         let hashes = |rows: &Range<usize>, side: fn(&(Data, Data)) -> &Data| {
             let mut hashes = vec![0; rows.len()];
@@ -42,7 +42,7 @@ pub fn join(keys: &[(Data, Data)], old: Range<usize>, new: Range<usize>) -> Matc
         };
         pair_equal(&hashes(&old, |key| &key.0), old.start as u32, &hashes(&new, |key| &key.1), new.start as u32)
     });
-    attempts.into_iter().find(|matching| is_sound(&matching.pairs)).unwrap_or_default()
+    attempts.find(|matching| is_sound(&matching.pairs)).unwrap_or_default()
 }
 
 fn pair_equal(old: &[u64], old_start: u32, new: &[u64], new_start: u32) -> Matching {
