@@ -14,7 +14,9 @@ mod run;
 mod schema;
 mod seal;
 mod show;
+mod stopping;
 mod verify;
+mod worker;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -68,6 +70,8 @@ enum Command {
     Completions(completions::Completions),
     /// Measure, check or prune the cache
     Cache(cache::Cache),
+    #[command(hide = true)]
+    Worker(worker::Worker),
 }
 
 /// How a command that did its work ends.
@@ -107,8 +111,8 @@ impl Stop {
         let mistake = match self {
             Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => return 0,
             _ if crate::limits::interrupted() => {
-                note("interrupted; finished cells are kept");
-                return 130;
+                stopping::say_interrupted();
+                return stopping::INTERRUPTED;
             }
             Self::Mistake(mistake) => mistake,
             other => Mistake::new(other.to_string()),
@@ -149,6 +153,7 @@ pub fn main() -> ExitCode {
         Command::Report(command) => command.execute(&options),
         Command::Schema => schema::execute(),
         Command::Completions(command) => command.execute(),
+        Command::Worker(command) => command.execute(),
     });
     ExitCode::from(outcome.map_or_else(Stop::report, |status| status as u8))
 }

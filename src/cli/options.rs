@@ -1,14 +1,13 @@
 //! Arguments that several commands share.
 
-use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 
-use super::{Outcome, Stop, note};
+use super::{Outcome, Stop, note, stopping};
 use crate::expr::Mistake;
-use crate::limits::{self, memory};
+use crate::limits::{machine, memory};
 use crate::plan::Plan;
 use crate::run::Settings;
 use crate::spec::Spec;
@@ -55,15 +54,22 @@ pub enum Format {
 impl Options {
     /// Sets up the threads and the memory budget.
     pub fn apply(&self) -> Outcome<()> {
-        let threads =
-            self.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get), usize::from);
-        memory::set_budget(self.memory.unwrap_or_else(|| memory::default_budget(threads)));
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build_global();
+        let threads = self.threads.map_or_else(machine::threads, usize::from);
+        let room = machine::room(threads);
+        memory::set_ceiling(room, stopping::out_of_memory);
+        memory::set_budget(self.cell_budget().min(room / 10 * 9));
+        stopping::survive_file_size_limit();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(machine::STACK).build_global();
         pool.map_err(|error| Stop::refusal(format!("cannot start {threads} threads: {error}")))
     }
 
+    /// The memory that the user allows, whether or not this machine has it.
+    pub fn cell_budget(&self) -> u64 {
+        self.memory.unwrap_or_else(|| memory::share_of(memory::ceiling()))
+    }
+
     pub fn settings(&self) -> Settings {
-        Settings { timeout: self.timeout }
+        Settings { timeout: self.timeout, cluster: None }
     }
 
     /// The project of a spec file or a folder.
@@ -137,12 +143,7 @@ pub struct Locked {
 impl Locked {
     /// From here on there is work to lose, so Ctrl-C asks it to stop instead of ending the process.
     pub fn open(project: &Project) -> Outcome<Self> {
-        drop(ctrlc::set_handler(|| {
-            if limits::interrupted() {
-                std::process::exit(130);
-            }
-            limits::interrupt();
-        }));
+        stopping::catch_interrupts();
         let lock = project.lock(|| note("waiting for another run in this project to finish"))?;
         Ok(Self { cache: Cache::open(project)?, _lock: lock })
     }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use serde_json::json;
 
 use super::options::{Format, Locked, Options};
@@ -10,7 +10,7 @@ use super::{Outcome, Status, Stop, bars, note, print, print_json};
 use crate::limits::interrupted;
 use crate::plan::Plan;
 use crate::report::{self, phrases::counted};
-use crate::run::Computed;
+use crate::run::{Computed, Settings, slurm::Cluster};
 use crate::store::{Findings, Project, Publication, Results, Sealer};
 
 #[derive(Args)]
@@ -32,10 +32,29 @@ pub struct Run {
     watch: bool,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// Where the cells are computed
+    #[arg(long, value_enum, default_value_t, value_name = "WHERE")]
+    on: Executor,
+    /// An option to pass on to sbatch, as in --sbatch=--partition=long
+    #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
+    sbatch: Vec<String>,
+    /// How many Slurm tasks share a rung [default: by its estimated cost]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    tasks: Option<u32>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum Executor {
+    #[default]
+    Local,
+    Slurm,
 }
 
 impl Run {
     pub fn execute(&self, options: &Options) -> Outcome {
+        if self.on == Executor::Local && (!self.sbatch.is_empty() || self.tasks.is_some()) {
+            return Err(Stop::refusal("`--sbatch` and `--tasks` are for a cluster; add `--on slurm`"));
+        }
         if !self.watch {
             return self.once(options);
         }
@@ -64,13 +83,14 @@ impl Run {
         let (mut status, mut reports, mut closed) = (Status::Fine, Vec::new(), Ok(()));
         for plans in plans.chunk_by(|a, b| a.0.cache == b.0.cache) {
             let mut locked = Locked::open(&plans[0].0)?;
+            let settings = self.settings(options, &plans[0].0)?;
             // All are sealed first, so that no rung's cells are seen ahead of another's seal.
             for (project, plan) in plans.iter().filter(|_| self.sets.is_empty()) {
                 project.seal(&plan.outline, Sealer::Run, &mut locked.cache)?;
             }
             for (project, plan) in plans {
                 let began = Instant::now();
-                let Computed { findings, cached } = bars::compute(plan, Some(&mut locked.cache), &options.settings())?;
+                let Computed { findings, cached } = bars::compute(plan, Some(&mut locked.cache), &settings)?;
                 let publication = match self.sets.is_empty() {
                     true => project.publish(&findings, self.accept)?,
                     false => Publication { results: Results::unstored(&findings)?, refused: None },
@@ -91,6 +111,23 @@ impl Run {
             print_json(&reports.into())?;
         }
         closed.map(|()| status)
+    }
+
+    fn settings(&self, options: &Options, project: &Project) -> Outcome<Settings> {
+        if self.on == Executor::Local {
+            return Ok(options.settings());
+        }
+        let program = std::env::current_exe();
+        let cluster = Cluster {
+            home: project.cache.join("slurm"),
+            program: program.map_err(|cause| Stop::refusal(format!("cannot find this program's own file: {cause}")))?,
+            options: self.sbatch.clone(),
+            tasks: self.tasks.map(|tasks| tasks as usize),
+            overrides: self.sets.clone(),
+            budget: options.cell_budget(),
+            notify: |news| note(news),
+        };
+        Ok(Settings { cluster: Some(cluster), ..options.settings() })
     }
 
     /// Says on stderr what makes the run end badly, if anything does.

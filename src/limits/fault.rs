@@ -6,7 +6,7 @@ use std::fmt;
 pub type Result<T, E = Fault> = std::result::Result<T, E>;
 
 /// The kinds of fault that callers treat differently.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Cause {
     /// The question has no answer: an overflow, a cycle, a position that the game cannot have.
     Invalid,

@@ -2,13 +2,17 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
 
 use indicatif::HumanBytes;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::{Cause, Fault, Result};
 
 static BUDGET: AtomicU64 = AtomicU64::new(u64::MAX);
+static CEILING: AtomicU64 = AtomicU64::new(u64::MAX);
+static LAST_RESORT: OnceLock<fn() -> !> = OnceLock::new();
 static LIVE: AtomicI64 = AtomicI64::new(0);
 
 pub fn set_budget(bytes: u64) {
@@ -19,16 +23,25 @@ pub fn budget() -> u64 {
     BUDGET.load(Relaxed)
 }
 
-/// Four fifths of what the machine, its cgroup or `ulimit -v` allows.
-pub fn default_budget(threads: usize) -> u64 {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
-    let cgroup = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-    // Address space also holds the program, and a stack and an allocator's arena for each thread.
-    let overhead = (256 + 80 * threads as u64) << 20;
-    let address_space =
-        rlimit::Resource::AS.get_soft().map_or(u64::MAX, |limit| limit.saturating_sub(overhead).max(limit / 8));
-    system.total_memory().min(cgroup).min(address_space) / 5 * 4
+/// Sets the most that the process can hold. Rather than be aborted or killed for more, it calls `last_resort`, which
+/// must not allocate. That is for what does not ask first: the budget is met long before.
+pub fn set_ceiling(bytes: u64, last_resort: fn() -> !) {
+    LAST_RESORT.get_or_init(|| last_resort);
+    CEILING.store(bytes, Relaxed);
+}
+
+pub fn ceiling() -> u64 {
+    CEILING.load(Relaxed)
+}
+
+/// The part of some memory that makes a safe budget.
+pub fn share_of(whole: u64) -> u64 {
+    whole / 5 * 4
+}
+
+/// The memory of which `budget` is that share.
+pub fn whole_of(budget: u64) -> u64 {
+    budget.div_ceil(4).saturating_mul(5)
 }
 
 /// Fails unless `bytes` more fit in the budget. Ask before any allocation whose size the input decides.
@@ -43,9 +56,16 @@ fn refusal(needed: u64) -> Fault {
     Fault::new(Cause::Memory, format!("needs at least {needed} of memory, past the budget of {budget} (--memory)"))
 }
 
+/// Affords `bytes`. Large allocations take turns, so that two threads are not both promised the same room.
+fn claim(bytes: u64) -> Result<Option<MutexGuard<'static, ()>>> {
+    static TURN: Mutex<()> = Mutex::new(());
+    let turn = (bytes > budget() / 64).then(|| TURN.lock());
+    afford(bytes).map(|()| turn)
+}
+
 /// `vec![item; len]`, within the budget.
 pub fn filled<T: Clone>(item: T, len: u64) -> Result<Vec<T>> {
-    afford(len.saturating_mul(size_of::<T>() as u64))?;
+    let _turn = claim(len.saturating_mul(size_of::<T>() as u64))?;
     Ok(vec![item; len as usize])
 }
 
@@ -54,7 +74,7 @@ pub fn filled<T: Clone>(item: T, len: u64) -> Result<Vec<T>> {
 pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
     if items.capacity() - items.len() < more {
         let extra = more.max(items.len() / 2).max(8);
-        afford((extra as u64).saturating_mul(size_of::<T>() as u64))?;
+        let _turn = claim((extra as u64).saturating_mul(size_of::<T>() as u64))?;
         items.reserve_exact(extra);
     }
     Ok(())
@@ -66,20 +86,33 @@ pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
 /// too large, but does not see their sum.
 pub struct Metered;
 
+/// What the system allocator adds to a block, on average.
+const HEADER: i64 = 16;
+
+#[cold]
+fn give_up() {
+    LAST_RESORT.get().inspect(|last_resort| last_resort());
+}
+
 fn count(change: i64) {
     // Threads report in steps, so that small allocations never contend for the counter.
     const STEP: i64 = 64 << 10;
     thread_local!(static UNREPORTED: Cell<i64> = const { Cell::new(0) });
     let mut unreported = UNREPORTED.get() + change;
     if unreported.abs() >= STEP {
-        LIVE.fetch_add(std::mem::take(&mut unreported), Relaxed);
+        let live = LIVE.fetch_add(unreported, Relaxed).saturating_add(unreported);
+        if std::mem::take(&mut unreported) > 0 && live.max(0) as u64 > ceiling() {
+            give_up();
+        }
     }
     UNREPORTED.set(unreported);
 }
 
 /// Asks for huge pages under a large table: faulting small ones in takes as long as many a solve.
 fn advised(block: *mut u8, size: usize) -> *mut u8 {
-    if cfg!(target_os = "linux") && size >= 4 << 20 && !block.is_null() {
+    if block.is_null() {
+        give_up();
+    } else if cfg!(target_os = "linux") && size >= 4 << 20 {
         #[cfg(target_os = "linux")]
         // SAFETY: the advice changes no contents. It covers the whole mapping, which can then still grow in place.
         unsafe {
@@ -93,12 +126,12 @@ fn advised(block: *mut u8, size: usize) -> *mut u8 {
 // SAFETY: every call goes to `System` unchanged.
 unsafe impl GlobalAlloc for Metered {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        count(layout.size() as i64);
+        count(layout.size() as i64 + HEADER);
         advised(unsafe { System.alloc(layout) }, layout.size())
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        count(layout.size() as i64);
+        count(layout.size() as i64 + HEADER);
         advised(unsafe { System.alloc_zeroed(layout) }, layout.size())
     }
 
@@ -108,7 +141,7 @@ unsafe impl GlobalAlloc for Metered {
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        count(-(layout.size() as i64));
+        count(-(layout.size() as i64 + HEADER));
         unsafe { System.dealloc(block, layout) }
     }
 }

@@ -1,13 +1,14 @@
 //! What stops a computation: a fault, the memory budget, a deadline or an interrupt.
 
 mod fault;
+pub mod machine;
 pub mod memory;
 mod watch;
 
 pub(crate) use fault::fail;
 pub use fault::{Cause, Fault, Result};
 pub use memory::Metered;
-pub use watch::{Watch, interrupt, interrupted};
+pub use watch::{Watch, delay_exit, exit_when_safe, interrupt, interrupted};
 
 /// The deepest nesting of brackets in an expression or in a value's text.
 pub const NESTING: usize = 200;

@@ -3,9 +3,13 @@
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use parking_lot::RwLock;
+
 use super::{Cause, Fault, Result, memory};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+static EXIT: RwLock<()> = RwLock::new(());
 
 /// Makes every later `Watch::check` fail.
 pub fn interrupt() {
@@ -14,6 +18,17 @@ pub fn interrupt() {
 
 pub fn interrupted() -> bool {
     INTERRUPTED.load(Relaxed)
+}
+
+/// Holds `exit_when_safe` back for as long as the result lives.
+pub fn delay_exit() -> impl Sized {
+    EXIT.read_recursive()
+}
+
+/// Calls `exit` once nothing delays it.
+pub fn exit_when_safe(exit: fn() -> !) {
+    let _no_more_delays = EXIT.write();
+    exit()
 }
 
 /// Watches one solve. The default has no deadline.

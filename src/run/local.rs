@@ -9,7 +9,6 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
-use super::Settings;
 use super::group::{self, Done};
 use crate::limits::{Cause, Watch, interrupted, memory};
 use crate::plan::{Group, Plan, Sheet};
@@ -33,7 +32,7 @@ pub fn execute(
     plan: &Plan,
     sheet: &Sheet,
     mut groups: Vec<Group>,
-    settings: &Settings,
+    timeout: Option<Duration>,
     sink: Sink<'_>,
 ) -> store::Result<()> {
     let threads = rayon::current_num_threads();
@@ -42,7 +41,7 @@ pub fn execute(
     groups.sort_by_key(|group| std::cmp::Reverse((group.cost() / 1e7) as u64));
     let is_big = |group: &Group| group.estimate.bytes > (memory::budget() / 2 / threads as u64) as f64;
     let (mut alone, together): (Vec<_>, Vec<_>) = groups.into_iter().partition(is_big);
-    let mut round = Round { plan, sheet, settings, total, cost_done: 0.0, sink };
+    let mut round = Round { plan, sheet, timeout, total, cost_done: 0.0, sink };
     alone.extend(round.run(&together, threads)?);
     while !alone.is_empty() {
         alone = round.run(&alone, 1)?;
@@ -53,7 +52,7 @@ pub fn execute(
 struct Round<'a> {
     plan: &'a Plan,
     sheet: &'a Sheet,
-    settings: &'a Settings,
+    timeout: Option<Duration>,
     total: f64,
     cost_done: f64,
     sink: Sink<'a>,
@@ -63,7 +62,7 @@ impl Round<'_> {
     /// Runs up to `at_once` groups at a time, and gives those to run again alone.
     fn run(&mut self, groups: &[Group], at_once: usize) -> store::Result<Vec<Group>> {
         let at_once = at_once.min(groups.len());
-        let (plan, sheet, timeout) = (self.plan, self.sheet, self.settings.timeout);
+        let (plan, sheet, timeout) = (self.plan, self.sheet, self.timeout);
         let (next, board, finished) = (AtomicUsize::new(0), Mutex::new(Board::default()), Condvar::new());
         let running: Vec<Mutex<(Arc<Watch>, f64)>> = (0..at_once).map(|_| Mutex::default()).collect();
         let work = |thread: usize| {

@@ -3,12 +3,13 @@
 mod group;
 mod local;
 mod score;
+pub mod slurm;
 
 use std::time::{Duration, Instant};
 
 pub use group::Done;
 
-use crate::limits::{Cause, Fault, interrupted};
+use crate::limits::{Cause, Fault, delay_exit, interrupted};
 use crate::plan::{Plan, Sheet};
 use crate::store::{self, Cache, Findings};
 
@@ -19,6 +20,8 @@ const FLUSH: Duration = Duration::from_secs(1);
 pub struct Settings {
     /// The time allowed to one cell.
     pub timeout: Option<Duration>,
+    /// Where cells run, if not on this machine.
+    pub cluster: Option<slurm::Cluster>,
 }
 
 /// How far a rung's uncached cells have come.
@@ -46,10 +49,11 @@ pub fn compute(
     let groups = plan.groups(&sheet);
     let cells = groups.iter().map(|group| group.cells.len()).sum();
     let (mut finished, mut last_flush) = (Vec::<Done>::with_capacity(cells), Instant::now());
-    let outcome = local::execute(plan, &sheet, groups, settings, &mut |done, share| {
+    let mut sink = |done: Vec<Done>, share| {
+let _saves_first = delay_exit();
         if let Some(cache) = &mut cache {
             remember(plan, &done, cache)?;
-            if last_flush.elapsed() > FLUSH {
+            if last_flush.elapsed() > FLUSH || interrupted() {
                 cache.flush()?;
                 last_flush = Instant::now();
             }
@@ -57,14 +61,21 @@ pub fn compute(
         finished.extend(done);
         report(Progress { cells_done: finished.len(), cells, share });
         Ok(())
-    });
+    };
+    let outcome = match &settings.cluster {
+        Some(cluster) => cluster.execute(plan, &sheet, groups, settings.timeout, &mut sink),
+        None => local::execute(plan, &sheet, groups, settings.timeout, &mut sink),
+    };
+    let saves_first = delay_exit();
     cache.map_or(Ok(()), Cache::flush).and(outcome)?;
+    drop(saves_first);
+    stop_if_interrupted()?;
+    settings.cluster.iter().for_each(|cluster| cluster.tidy(plan));
     for Done { cell, values } in finished {
         values
             .into_iter()
             .for_each(|(entry, value)| sheet.0[entry][cell] = Some(value.map_err(|fault| fault.to_string())));
     }
-    stop_if_interrupted()?;
     let findings = score::findings(plan, sheet)?;
     stop_if_interrupted()?;
     Ok(Computed { findings, cached: plan.cells() - cells })

@@ -1,0 +1,102 @@
+//! Runs groups on a Slurm cluster, through a folder that the nodes share.
+//!
+//! A cell is done when its answer is in a task's file and checks. Slurm is asked only whether a task is still to be
+//! waited for.
+
+mod coordinator;
+mod files;
+mod pack;
+mod queue;
+mod worker;
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub use worker::work;
+
+use self::coordinator::Coordinator;
+use self::files::{Job, Records, cannot};
+use self::queue::Queue;
+use super::local::{self, Sink};
+use crate::data::Digester;
+use crate::limits::{self, Result};
+use crate::plan::{Group, Plan, Sheet};
+use crate::store;
+
+#[derive(Clone, Debug)]
+pub struct Cluster {
+    /// Holds a folder for each rung that has jobs.
+    pub home: PathBuf,
+    /// The binary that the tasks run.
+    pub program: PathBuf,
+    /// Passed on to `sbatch`.
+    pub options: Vec<String>,
+    pub tasks: Option<usize>,
+    /// The `--set` arguments, with which a worker makes the same plan.
+    pub overrides: Vec<String>,
+    /// The memory allowed to one cell, which may be more than this machine has.
+    pub budget: u64,
+    /// Tells the user of jobs that are submitted, picked up or lost.
+    pub notify: fn(&str),
+}
+
+impl Cluster {
+    fn queue<'a>(&'a self, plan: &'a Plan) -> Queue<'a> {
+        let rung = &plan.outline.rung;
+        let name = self.overrides.iter().fold(&mut Digester::new(rung), Digester::add).finish();
+        Queue::new(self.home.join(name.to_string()), rung, &self.options)
+    }
+
+    pub(super) fn execute(
+        &self,
+        plan: &Plan,
+        sheet: &Sheet,
+        groups: Vec<Group>,
+        timeout: Option<Duration>,
+        sink: Sink<'_>,
+    ) -> store::Result<()> {
+        let (groups, hopeless) = self.sort_out(plan, groups);
+        // These fail at once, and need no node for that.
+        local::execute(plan, sheet, hopeless, timeout, &mut |done, _| sink(done, 0.0))?;
+        let queue = self.queue(plan);
+        if groups.is_empty() {
+            return Ok(if queue.folder.exists() { queue.cancel() } else { Ok(()) }?);
+        }
+        self.open(plan, &queue, timeout)?;
+        let _cancels_its_jobs_first = limits::delay_exit();
+        Coordinator::new(self, queue, plan, sheet, groups).run(sink)
+    }
+
+    /// Parts the groups that fit the budget from the cells that would not fit it even alone.
+    fn sort_out(&self, plan: &Plan, groups: Vec<Group>) -> (Vec<Group>, Vec<Group>) {
+        let fits = |group: &Group| group.estimate.bytes <= self.budget as f64;
+        let (mut fitting, large): (Vec<_>, Vec<_>) = groups.into_iter().partition(fits);
+        let columns = plan.columns_read(0..plan.stats.len());
+        let cells = large.into_iter().flat_map(|group| group.cells);
+        let (alone, hopeless): (Vec<_>, _) = cells.map(|cell| plan.group([cell].into_iter().collect(), columns)).partition(fits);
+        fitting.extend(alone);
+        (fitting, hopeless)
+    }
+
+    /// Keeps the folder of an earlier run if its tasks answer the same questions, and otherwise starts afresh.
+    fn open(&self, plan: &Plan, queue: &Queue<'_>, timeout: Option<Duration>) -> Result<()> {
+        let (folder, spec, overrides) = (&queue.folder, plan.outline.spec.clone(), self.overrides.clone());
+        let job = Job { plan: files::fingerprint(plan), spec, overrides, timeout, budget: self.budget };
+        let records = || Records::at(folder.join(files::JOB));
+        if records().read().is_some_and(|old: Job| (old.plan, old.timeout, old.budget) == (job.plan, timeout, job.budget)) {
+            return Ok(());
+        }
+        if folder.exists() {
+            queue.cancel()?;
+            fs::remove_dir_all(folder).map_err(cannot("remove", folder))?;
+        }
+        fs::create_dir_all(folder).map_err(cannot("create", folder))?;
+        records().write(&job)
+    }
+
+    /// Removes a rung's tasks, once the cache has their answers. What cannot be removed is only clutter.
+    pub(super) fn tidy(&self, plan: &Plan) {
+        drop(fs::remove_dir_all(self.queue(plan).folder).and_then(|()| fs::remove_dir(&self.home)));
+    }
+}
