@@ -32,7 +32,7 @@ pub struct Plan {
 struct Survey<'a> {
     plan: &'a plan::Plan,
     cached: usize,
-    /// The peak memory of the largest solve that is left.
+    /// The peak memory of a run of what is left, one solve at a time.
     bytes: f64,
     /// The first cells: each one's own estimate, and why it is not cached.
     cells: Vec<(Estimate, Option<String>)>,
@@ -75,7 +75,12 @@ impl<'a> Survey<'a> {
             cells.push((plan.group([cell].into_iter().collect(), columns.or(Some(Default::default()))).estimate, why));
         }
         let cached = plan.cells() - groups.iter().map(|group| group.cells.len()).sum::<usize>();
-        Ok(Self { plan, cached, bytes: groups.iter().map(|group| group.estimate.bytes).fold(0.0, f64::max), cells })
+        Ok(Self {
+            plan,
+            cached,
+            bytes: plan.bytes() + groups.iter().map(|group| group.estimate.bytes).fold(0.0, f64::max),
+            cells,
+        })
     }
 
     fn json(&self) -> serde_json::Value {
@@ -115,7 +120,7 @@ impl<'a> Survey<'a> {
             format!("{}: {} to compute, {} cached", counted(cells, "cell"), cells - self.cached, self.cached);
         if self.cached < cells {
             let over = if self.bytes > memory::budget() as f64 { ", past the memory budget" } else { "" };
-            line += &format!("; the largest solve needs about {}{over}", bytes(self.bytes));
+            line += &format!("; the run needs about {}{over}", bytes(self.bytes));
         }
         format!("{}\n{}{cut}\n{line}", outline.rung, table.trim_end())
     }

@@ -164,17 +164,21 @@ impl<'a> Item<'a> {
     }
 
     pub fn pack_into(self, packed: &mut Packed, values: &Store) -> Result<()> {
+        // Lists may share their items, so the bytes can far outgrow the words.
+        packed.make_room(if matches!(self.ty, Type::Text) { self.len() } else { 0 })?;
         match self.ty {
             Type::Nothing => packed.push(Token::None),
             Type::Bool => packed.push(Token::Bool(self.int() != 0)),
             Type::Int => packed.push(Token::Int(self.int())),
             Type::Fraction => packed.push(Token::Fraction(self.fraction())),
             Type::Word => packed.push(Token::Word(self.word())),
-            Type::Game => packed.push(Token::Game(&values.print(self.game())?)),
+            Type::Game => {
+                let text = values.print(self.game())?;
+                packed.make_room(text.len())?;
+                packed.push(Token::Game(&text));
+            }
             Type::Text => packed.push(Token::Text(&self.text())),
             Type::List(_) => {
-                // Lists may share their items, so the bytes can far outgrow the words. They double as they grow.
-                memory::afford((packed.bytes().len() + self.len()) as u64)?;
                 packed.push(Token::List(self.len()));
                 return self.items().try_for_each(|item| item.pack_into(packed, values));
             }

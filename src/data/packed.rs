@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Value;
+use crate::limits::{Result, memory};
 use crate::theory::{Fraction, Word};
 
 /// One step through packed data. A list, tuple or record is its length and then its items.
@@ -35,6 +36,18 @@ impl Packed {
 
     pub fn clear(&mut self) {
         self.0.clear();
+    }
+
+    /// Grows large data within the budget, ahead of a token and `text` bytes of text. Small data grow as they like.
+    #[inline]
+    pub fn make_room(&mut self, text: usize) -> Result<()> {
+        const LONGEST_TOKEN: usize = 21;
+        let (len, more) = (self.0.len(), text + LONGEST_TOKEN);
+        if len + more > self.0.capacity().max(1 << 16) {
+            memory::afford(more.max(len / 2) as u64)?;
+            self.0.reserve_exact(more.max(len / 2));
+        }
+        Ok(())
     }
 
     pub fn tokens(&self) -> Tokens<'_> {

@@ -94,8 +94,9 @@ fn estimate(lanes: &[Params], wanted: Columns) -> Estimate {
     let (rows, set) = (lanes[0].int("upto") as f64 + 1.0, lanes[0].get("subtract").items().unwrap_or_default());
     let reach = set.last().and_then(Value::int).unwrap_or(0) as f64;
     let measures = f64::from((wanted.0 >> 1).count_ones());
-    // A stretch and the one before it. With no column read, only the search for a period runs, and may end early.
-    let bytes = measures * 16.0 * (reach + 4096.0).min(rows);
+    // Each measure holds six stretches or so. With no column read, only the search for a period runs, and may end early.
+    let search = if wanted == Columns::default() && reach < rows { 48.0 * reach } else { 0.0 };
+    let bytes = search + measures * (6.0 * 16.0 * (reach + 4096.0)).min(24.0 * rows);
     Estimate { rows: Some(rows), bytes, nanos: (measures * rows + rows.min(1e4)) * (3.0 + set.len() as f64) }
 }
 

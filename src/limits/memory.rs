@@ -47,13 +47,14 @@ pub fn whole_of(budget: u64) -> u64 {
 /// Fails unless `bytes` more fit in the budget. Ask before any allocation whose size the input decides.
 pub fn afford(bytes: u64) -> Result<()> {
     let needed = (LIVE.load(Relaxed).max(0) as u64).saturating_add(bytes);
-    if needed > budget().min(isize::MAX as u64) { Err(refusal(needed)) } else { Ok(()) }
+    if needed > budget().min(isize::MAX as u64) { Err(refusal(bytes)) } else { Ok(()) }
 }
 
+/// The message is stored with the results, so it leaves out what else happens to be in memory.
 #[cold]
-fn refusal(needed: u64) -> Fault {
-    let (needed, budget) = (HumanBytes(needed), HumanBytes(budget()));
-    Fault::new(Cause::Memory, format!("needs at least {needed} of memory, past the budget of {budget} (--memory)"))
+fn refusal(bytes: u64) -> Fault {
+    let need = if bytes > budget() { format!("needs at least {} of", HumanBytes(bytes)) } else { "needs more".into() };
+    Fault::new(Cause::Memory, format!("{need} memory, past the budget of {} (--memory)", HumanBytes(budget())))
 }
 
 /// Affords `bytes`. Large allocations take turns, so that two threads are not both promised the same room.

@@ -1,5 +1,6 @@
 //! The handle through which a long computation is stopped and reports progress.
 
+use std::cmp::Ordering;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -65,6 +66,20 @@ impl Watch {
         memory::afford(0)
     }
 
+    /// An unstable sort that can be stopped: a long list is parted at its median until the parts are quick to sort.
+    pub fn sort<T>(&self, items: &mut [T], order: impl Fn(&T, &T) -> Ordering + Copy) -> Result<()> {
+        if items.len() <= 1 << 20 {
+            items.sort_unstable_by(order);
+        } else if !items.is_sorted_by(|a, b| order(a, b).is_le()) {
+            let (lower, _, upper) = items.select_nth_unstable_by(items.len() / 2, order);
+            for part in [lower, upper] {
+                self.check()?;
+                self.sort(part, order)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Records that `done` of the current stage's `total` steps are done, then checks.
     pub fn progress(&self, done: u64, total: u64) -> Result<()> {
         let [from, to] = self.stage.each_ref().map(|bits| f32::from_bits(bits.load(Relaxed)));
@@ -84,5 +99,20 @@ impl Watch {
     /// The share of the work that is done, from 0 to 1.
     pub fn done(&self) -> f32 {
         f32::from_bits(self.done.load(Relaxed))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_sort_is_right_and_can_be_stopped() {
+        let len = (1 << 20) + 3;
+        let (watch, mut items) = (Watch::default(), (0..len).rev().collect::<Vec<u32>>());
+        watch.sort(&mut items, u32::cmp).unwrap();
+        assert!(items.iter().copied().eq(0..len));
+        watch.cancel();
+        assert_eq!(watch.sort(&mut items, |a, b| b.cmp(a)).unwrap_err().cause(), Cause::Interrupted);
     }
 }

@@ -55,6 +55,11 @@ impl Plan {
         columns_read(&self.program, |_| false, &stats.map(|stat| self.stats[stat].checked.slot).collect::<Vec<_>>())
     }
 
+    /// Roughly the memory that a run takes beside its solves: the program, and each cell's keys and small values.
+    pub fn bytes(&self) -> f64 {
+        ((20 << 20) + self.cells() * (128 + 64 * (self.params.len() + self.entries.len()))) as f64
+    }
+
     /// The distinct parameters among `cells`, and which of them each cell has.
     pub fn lanes(&self, cells: &[usize]) -> (Vec<Params>, Vec<usize>) {
         let mut firsts: Vec<usize> = Vec::new();
@@ -70,10 +75,14 @@ impl Plan {
     }
 
     pub fn group(&self, cells: SmallVec<[usize; 2]>, columns: Option<Columns>) -> Group {
-        let estimate = match columns {
-            Some(columns) => (self.game.estimate)(&self.lanes(&cells).0, columns),
-            None => Estimate { rows: Some(0.0), ..Estimate::default() },
-        };
+        let estimate = |columns| (self.game.estimate)(&self.lanes(&cells).0, columns);
+        let estimate = columns.map_or_else(
+            || {
+                let bytes = if self.game.facts.is_empty() { 0.0 } else { estimate(Columns::default()).bytes };
+                Estimate { rows: Some(0.0), bytes, nanos: 0.0 }
+            },
+            estimate,
+        );
         Group { cells, estimate }
     }
 

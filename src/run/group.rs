@@ -137,7 +137,8 @@ impl Subject for Game<'_> {
 
     fn admit_rows(&self) -> Result<()> {
         let bytes = (self.plan.game.estimate)(&self.lanes, self.wanted).bytes;
-        if bytes <= memory::budget() as f64 {
+        // With no column wanted, the estimate is that of the facts.
+        if bytes <= memory::budget() as f64 || self.wanted == Columns::default() {
             return Ok(());
         }
         let estimate = if bytes < 1e18 { HumanBytes(bytes as u64).to_string() } else { format!("{bytes:.1e} bytes") };

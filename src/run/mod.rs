@@ -50,7 +50,7 @@ pub fn compute(
     let cells = groups.iter().map(|group| group.cells.len()).sum();
     let (mut finished, mut last_flush) = (Vec::<Done>::with_capacity(cells), Instant::now());
     let mut sink = |done: Vec<Done>, share| {
-let _saves_first = delay_exit();
+        let _saves_first = delay_exit();
         if let Some(cache) = &mut cache {
             remember(plan, &done, cache)?;
             if last_flush.elapsed() > FLUSH || interrupted() {

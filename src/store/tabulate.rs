@@ -82,8 +82,10 @@ fn measured(
     for measure in measures {
         let statistic = Statistic::from(measure);
         let values = measure.values.iter().map(|value| value.as_ref().unwrap_or(&none));
-        let (layout, bytes) = (statistic.columns(), values.clone().map(|value| value.bytes().len()).sum());
-        afford(rows, layout.len(), bytes)?;
+        let (layout, bytes) = (statistic.columns(), values.clone().map(|value| value.bytes().len()).sum::<usize>());
+        // The items of lists are counted only as they are added, and Parquet encodes a whole list at a time.
+        let has_lists = layout.iter().any(|(_, ty)| ty.mentions(&|ty| matches!(ty, Type::List(_))));
+        afford(rows, layout.len(), if has_lists { 3 * bytes } else { bytes })?;
         let mut builders: Vec<_> = layout.iter().map(|(_, ty)| Builder::new(ty, rows)).collect();
         if let Some(fields) = statistic.table_columns(&columns[..parameters.len()]) {
             tables.push(own_table(&measure.name, parameters, &fields, values, &mut builders[0])?);

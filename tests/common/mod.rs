@@ -86,6 +86,14 @@ impl Project {
         command
     }
 
+    /// The same, after a line of shell, such as a `ulimit`.
+    pub fn after(&self, line: &str, args: &[&str]) -> Command {
+        let mut command = Command::new("sh");
+        command.args(["-c", &format!("{line}; exec \"$@\""), "sh", env!("CARGO_BIN_EXE_rungs")]);
+        command.args(args).current_dir(self.root());
+        command
+    }
+
     pub fn rungs(&self, args: &[&str]) -> Ran {
         Ran::of(&mut self.command(args))
     }

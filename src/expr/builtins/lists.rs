@@ -68,8 +68,7 @@ pub fn sorted(args: &mut Args<'_>) -> Built {
             let (list, flip) = (call.arg(0), -call.arg(1).int());
             let sorted = call.out.list(list.len(), 1)?.take(list.len());
             sorted.copy_from_slice(list.body());
-            sorted.sort_unstable_by_key(|&word| word as i64 ^ flip);
-            Ok(())
+            call.watch.sort(sorted, |&a, &b| (a as i64 ^ flip).cmp(&(b as i64 ^ flip)))
         })),
         None => {
             Ok(native("sorted", vec![list, reverse], ty, |call| sort(call, call.arg(0), call.arg(1).int() == 1, false)))
@@ -105,10 +104,10 @@ fn sort(call: &mut Call<'_>, keys: Item<'_>, reverse: bool, unique: bool) -> Res
     let width = list.body().len().checked_div(list.len()).unwrap_or(0);
     memory::afford(16 * list.len() as u64)?;
     let mut places: smallvec::SmallVec<[usize; 16]> = (0..list.len()).collect();
-    places.sort_by(|&a, &b| {
+    call.watch.sort(&mut places, |&a, &b| {
         let order = keys.get(a).order(keys.get(b), call.values);
-        if reverse { order.reverse() } else { order }
-    });
+        if reverse { order.reverse() } else { order }.then(a.cmp(&b))
+    })?;
     if unique {
         places.dedup_by(|a, b| keys.get(*a).equals(keys.get(*b)));
     }

@@ -164,8 +164,10 @@ impl<'a> Coordinator<'a> {
             by_memory.entry(memory.min(self.most_memory)).or_default().push(cells);
         }
         let (before, size) = (self.tasks.len(), self.array_size);
-        let arrays = by_memory.iter().rev().flat_map(|(&memory, tasks)| tasks.chunks(size).map(move |array| (array, memory)));
-        let outcome = arrays.take_while(|_| !interrupted()).try_for_each(|(array, memory)| self.submit_array(array, memory));
+        let arrays =
+            by_memory.iter().rev().flat_map(|(&memory, tasks)| tasks.chunks(size).map(move |array| (array, memory)));
+        let outcome =
+            arrays.take_while(|_| !interrupted()).try_for_each(|(array, memory)| self.submit_array(array, memory));
         if self.tasks.len() > before {
             self.tell(format_args!("submitted {} to Slurm", tasks(self.tasks.len() - before)));
         }

@@ -31,7 +31,9 @@ pub struct Job {
 pub fn fingerprint(plan: &Plan) -> [u8; 16] {
     let mut digester = Digester::new(crate::ENGINE);
     for entry in &plan.entries {
-        digester.add(entry.meaning).add(Digest::of(entry.keys.iter().map(|key| key.0).collect::<Vec<_>>().as_flattened()));
+        digester
+            .add(entry.meaning)
+            .add(Digest::of(entry.keys.iter().map(|key| key.0).collect::<Vec<_>>().as_flattened()));
     }
     digester.finish().0
 }
@@ -48,7 +50,8 @@ pub struct Order {
 impl Order {
     pub fn new(plan: &Plan, sheet: &Sheet, cell: usize) -> Self {
         let missing: Vec<usize> = sheet.missing(cell).collect();
-        let is_read = |stat: &usize| missing.iter().any(|&entry| plan.stats[plan.entries[entry].stat].reads.contains(stat));
+        let is_read =
+            |stat: &usize| missing.iter().any(|&entry| plan.stats[plan.entries[entry].stat].reads.contains(stat));
         let known = |stat| Some((stat, sheet.value(stat, cell)?.bytes().to_vec()));
         Self { cell, known: (0..plan.stats.len()).filter(is_read).filter_map(known).collect(), missing }
     }

@@ -74,7 +74,8 @@ impl Cluster {
         let (mut fitting, large): (Vec<_>, Vec<_>) = groups.into_iter().partition(fits);
         let columns = plan.columns_read(0..plan.stats.len());
         let cells = large.into_iter().flat_map(|group| group.cells);
-        let (alone, hopeless): (Vec<_>, _) = cells.map(|cell| plan.group([cell].into_iter().collect(), columns)).partition(fits);
+        let (alone, hopeless): (Vec<_>, _) =
+            cells.map(|cell| plan.group([cell].into_iter().collect(), columns)).partition(fits);
         fitting.extend(alone);
         (fitting, hopeless)
     }
@@ -84,7 +85,10 @@ impl Cluster {
         let (folder, spec, overrides) = (&queue.folder, plan.outline.spec.clone(), self.overrides.clone());
         let job = Job { plan: files::fingerprint(plan), spec, overrides, timeout, budget: self.budget };
         let records = || Records::at(folder.join(files::JOB));
-        if records().read().is_some_and(|old: Job| (old.plan, old.timeout, old.budget) == (job.plan, timeout, job.budget)) {
+        if records()
+            .read()
+            .is_some_and(|old: Job| (old.plan, old.timeout, old.budget) == (job.plan, timeout, job.budget))
+        {
             return Ok(());
         }
         if folder.exists() {

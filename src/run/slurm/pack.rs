@@ -40,8 +40,7 @@ pub fn pack(mut groups: Vec<Group>, tasks: usize) -> Vec<Vec<Group>> {
 /// The bytes to ask for: room for the program, its plan and the largest solve, whose estimate may be half the truth.
 pub fn memory(plan: &Plan, task: &[Group]) -> u64 {
     let solve = |group: &Group| (2.0 * group.estimate.bytes).max(if is_blind(group) { 1e9 } else { 0.0 });
-    let planning = plan.cells() * (256 + 64 * (plan.params.len() + plan.entries.len()));
-    rounded_up((200 << 20) + planning as u64 + task.iter().map(solve).fold(0.0, f64::max).min(1e18) as u64)
+    rounded_up((2e8 + 1.5 * plan.bytes() + task.iter().map(solve).fold(0.0, f64::max)).min(1e18) as u64)
 }
 
 /// An array's tasks all get the same memory, so there are only two sizes to a doubling.

@@ -45,7 +45,8 @@ pub struct Queue<'a> {
 /// What a program prints, or what it complains of.
 fn ask(command: &mut Command) -> Result<String> {
     // These would silently narrow what is listed or cancelled.
-    let is_filter = |name: &OsString| ["SQUEUE_", "SCANCEL_"].iter().any(|start| name.to_string_lossy().starts_with(start));
+    let is_filter =
+        |name: &OsString| ["SQUEUE_", "SCANCEL_"].iter().any(|start| name.to_string_lossy().starts_with(start));
     for name in std::env::vars_os().map(|variable| variable.0).filter(is_filter) {
         command.env_remove(name);
     }
