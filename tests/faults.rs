@@ -36,7 +36,9 @@ const LEDGER: &str = "results/r/ledger.jsonl";
 
 /// Three quick cells, then one that computes `work` for ever.
 fn endless(work: &str) -> Project {
-    let spec = format!("game = 'values'\ngrid.n = [1, 2, 3, 1_000_000]\nrules.positions = '[n]'\nstats.s = 'rows.sum({work})'");
+    let spec = format!(
+        "game = 'values'\ngrid.n = [1, 2, 3, 1_000_000]\nrules.positions = '[n]'\nstats.s = 'rows.sum({work})'"
+    );
     Project::with("r", &spec)
 }
 
@@ -54,7 +56,10 @@ fn ran(spec: &str) -> Project {
 fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let under = |entry: fs::DirEntry| match fs::read(entry.path()) {
         Ok(bytes) => vec![(entry.file_name().into(), bytes)],
-        Err(_) => files(&entry.path()).into_iter().map(|(path, bytes)| (Path::new(&entry.file_name()).join(path), bytes)).collect(),
+        Err(_) => files(&entry.path())
+            .into_iter()
+            .map(|(path, bytes)| (Path::new(&entry.file_name()).join(path), bytes))
+            .collect(),
     };
     fs::read_dir(folder).unwrap().flatten().flat_map(under).collect()
 }
@@ -257,7 +262,9 @@ fn a_damaged_cache_is_computed_again() {
         }
         project.write(file, bytes);
         // Stored results would hide a wrong number by refusing it.
-        sound.result_bytes("r").iter().for_each(|(file, _)| fs::remove_file(project.path("results/r").join(file)).unwrap());
+        for (file, _) in sound.result_bytes("r").iter().filter(|file| file.0 != ".gitattributes") {
+            fs::remove_file(project.path("results/r").join(file)).unwrap();
+        }
         warned += usize::from(project.rungs(&["run"]).exits(0).err.contains("is damaged"));
         assert!(project.result_bytes("r") == sound.result_bytes("r"), "{file} at {place}");
     }

@@ -66,7 +66,8 @@ fn definitions_that_double_sixty_times_are_refused() {
 #[test]
 fn a_huge_value_fails_its_cell() {
     assert_refused(&computing("2 ** 10**9"), &[], 1, "does not fit in 64 bits");
-    for expression in ["[0] * 10**12", "'ab' * 10**12", "sorted(range(10**12))", "partitions(200)", "star(10**9).left"] {
+    for expression in ["[0] * 10**12", "'ab' * 10**12", "sorted(range(10**12))", "partitions(200)", "star(10**9).left"]
+    {
         assert_refused(&computing(expression), &[], 1, "(--memory)");
     }
     // These are small until they are written out.
@@ -83,7 +84,7 @@ fn a_cell_that_would_not_fit_fails_with_its_estimate_and_the_others_finish() {
     for memory in [&[][..], &["--memory", "1000G"]] {
         let ran = confined(spec, &[memory, &["--format", "json"]].concat()).exits(1);
         assert!(ran.err.contains("needs an estimated") && ran.err.contains("MiB (--memory)"), "{}", ran.err);
-        assert_eq!(ran.json()[0]["tables"]["cells"][1]["s"], 2);
+        assert_eq!(ran.json()[0]["rows"][1]["s"], 2);
     }
 }
 
@@ -121,10 +122,20 @@ fn a_cell_of_any_game_stops_at_its_timeout() {
         spec("octal", "code = '4.0', unequal = true, upto = 10_000_000", "", "rows.sum(at(10**7 - heap).grundy)"),
         spec("octal", "code = '0.77', upto = 200, play = 'misere'", "", grundy),
         spec("compound", "rulesets = [[1, 2, 3]], parts = 7, cap = 30, join = 'selective', ends = 'last'", "", grundy),
-        spec("coupons", "top = 100_000", "positions = '[[game(game(i).left, [-i]) for i in range(2, 20)]]'", "rows.first(score)"),
+        spec(
+            "coupons",
+            "top = 100_000",
+            "positions = '[[game(game(i).left, [-i]) for i in range(2, 20)]]'",
+            "rows.first(score)",
+        ),
         spec("domineering", "height = 4, width = 8", "", "rows.first(value)"),
         spec("impartial", "", "positions = 'range(10**6)', moves = 'range(p)'", grundy),
-        spec("partizan", "", &format!("positions = 'range(10**6)', left = 'range(p)', right = {wide}"), "rows.list(value)"),
+        spec(
+            "partizan",
+            "",
+            &format!("positions = 'range(10**6)', left = 'range(p)', right = {wide}"),
+            "rows.list(value)",
+        ),
         computing("sum(i % 7 for i in range(10**15))"),
         computing("sorted(i * 7919 % 1000003 for i in range(15_000_000))[5]"),
     ] {
