@@ -18,6 +18,7 @@ mod stopping;
 mod verify;
 mod worker;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -138,7 +139,7 @@ fn note(text: impl std::fmt::Display) {
 
 /// Runs the `rungs` command with this process's arguments.
 pub fn main() -> ExitCode {
-    let Arguments { command, options } = Arguments::parse();
+    let Arguments { command, options } = Arguments::parse_from(std::env::args_os().flat_map(detach_threads));
     let outcome = options.apply().and_then(|()| match command {
         Command::Run(command) => command.execute(&options),
         Command::Plan(command) => command.execute(&options),
@@ -156,4 +157,12 @@ pub fn main() -> ExitCode {
         Command::Worker(command) => command.execute(),
     });
     ExitCode::from(outcome.map_or_else(Stop::report, |status| status as u8))
+}
+
+/// `eval` takes an expression that starts with a minus sign, and would take `-j2` for one.
+fn detach_threads(argument: OsString) -> Vec<OsString> {
+    match argument.to_str().and_then(|text| text.strip_prefix("-j")).filter(|count| count.parse::<u64>().is_ok()) {
+        Some(count) => vec!["-j".into(), count.into()],
+        None => vec![argument],
+    }
 }

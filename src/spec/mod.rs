@@ -74,8 +74,6 @@ pub struct Spec {
     pub summaries: Vec<Entry<Arc<Term>>>,
     pub predictions: Vec<Entry<Prediction>>,
     pub plots: Vec<Entry<Plot>>,
-    /// The `--set` arguments that have been applied.
-    pub overrides: Vec<String>,
 }
 
 impl Spec {
@@ -99,7 +97,6 @@ impl Spec {
             summaries: Vec::new(),
             predictions: Vec::new(),
             plots: Vec::new(),
-            overrides: Vec::new(),
         }
     }
 

@@ -12,10 +12,7 @@ fn named<'a, T>(
     entries: &'a [Entry<T>],
     what: &'static str,
 ) -> impl Iterator<Item = (&'a str, &'a Span, &'static str)> {
-    entries
-        .iter()
-        .filter(|entry| !entry.name.is_empty() || entry.name_span.text().starts_with(['"', '\'']))
-        .map(move |entry| (&*entry.name, &entry.name_span, what))
+    entries.iter().map(move |entry| (&*entry.name, &entry.name_span, what))
 }
 
 impl Spec {
@@ -63,8 +60,10 @@ impl Spec {
         }
 
         let mut seen = HashMap::new();
-        for (name, span, what) in
-            inputs.into_iter().chain(named(&self.stats, "a statistic")).chain(named(&self.summaries, "a summary"))
+        for (name, span, what) in inputs
+            .into_iter()
+            .chain(named(&self.stats, "a statistic").filter(|_| !self.is_expression()))
+            .chain(named(&self.summaries, "a summary"))
         {
             let mistake = |message: String, help: &str| Err(Mistake::new(message).at(span).help(help));
             if !is_name(name) {

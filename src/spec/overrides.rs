@@ -22,6 +22,10 @@ impl Spec {
         Ok(spec)
     }
 
+    pub(super) fn is_expression(&self) -> bool {
+        self.path.as_os_str().is_empty()
+    }
+
     /// Applies `name=value`, which replaces a rule, or replaces a parameter by an axis.
     pub fn set(&mut self, assignment: &str) -> Result<(), Mistake> {
         let source = Source::new("--set", assignment);
@@ -30,7 +34,6 @@ impl Spec {
         };
         let (name, text) = (left.trim().to_owned(), right.trim());
         let (name_span, span) = (source.span(0..left.len()), source.span(left.len() + 1..assignment.len()));
-        self.overrides.push(assignment.into());
         if self.game.rules.iter().any(|rule| rule.name == name) {
             self.rules.retain(|rule| rule.name != name);
             self.rules.push(Entry { name, name_span, value: parse(&Script::verbatim(&span))?, span });

@@ -28,7 +28,7 @@ pub fn count_between(start: &Ir, stop: &Ir, step: &Ir) -> Ir {
 pub fn len(args: &mut Args<'_>) -> Built {
     let whole = args[0].data()?.unwrapped();
     match &whole.ty {
-        Type::Tuple(parts) => Ok(int(parts.len() as i64)),
+        Type::Tuple(parts) => whole.clone().bind(|_| Ok(int(parts.len() as i64))),
         Type::Text | Type::Word => Ok(whole.len()),
         Type::List(_) if whole.is_stream() && !matches!(whole.op, Op::Range) => whole.count(),
         _ => Ok(args[0].with(Ir::list)?.len()),

@@ -85,7 +85,11 @@ impl Ir {
                 })?
             }
             (Type::Tuple(from), Type::Tuple(to)) => {
-                return Err(Mistake::new(format!("expected a list of {} items, found one of {}", to.len(), from.len())));
+                return Err(Mistake::new(format!(
+                    "expected a list of {} items, found one of {}",
+                    to.len(),
+                    from.len()
+                )));
             }
             (from, _) => return Err(Mistake::new(format!("expected {}, found {}", ty.a(), from.a()))),
         })
@@ -105,7 +109,7 @@ impl Ir {
         Ok(match &this.ty {
             Type::Bool | Type::Nothing => this.to(&Type::Bool)?,
             Type::Int | Type::Fraction => this.retyped(Type::Int).not().not(),
-            Type::Tuple(parts) => boolean(!parts.is_empty()),
+            Type::Tuple(parts) => this.clone().bind(|_| Ok(boolean(!parts.is_empty())))?,
             Type::List(_) if this.is_stream() => this.first().part(0),
             Type::List(_) | Type::Text => this.len().not().not(),
             other => {
