@@ -11,7 +11,7 @@
 //! ```
 
 #![deny(missing_docs)]
-#![allow(dead_code, unused_imports)]
+
 
 mod cli;
 mod data;

@@ -59,6 +59,14 @@ impl Arena {
         self.next.addr() == end && (self.end.addr() - end) / 8 >= more && self.alloc(more).is_ok()
     }
 
+    /// Frees all from `next` on.
+    ///
+    /// # Safety
+    /// `end` must be the end of the current chunk or an earlier one, and `next` must lie in that chunk.
+    pub unsafe fn rewind(&mut self, next: *mut u64, end: *mut u64) {
+        (self.next, self.end) = (next, end);
+    }
+
     /// Frees everything, and keeps the latest chunk, which is likely to be large enough from now on.
     #[inline]
     pub fn clear(&mut self) {

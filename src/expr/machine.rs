@@ -283,6 +283,26 @@ pub(super) unsafe extern "C" fn grow(frame: &mut Frame<'_>, node: &Node, args: *
     frame.report(node, result)
 }
 
+/// Ends a loop step that may have added to a list of flat lists. Takes the arena's mark at the start of the step, the
+/// list's length and capacity then and now, its address, and the width of an inner item.
+pub(super) unsafe extern "C" fn compact(frame: &mut Frame<'_>, _: &Node, args: *mut u64, _: *mut u64) -> u64 {
+    // SAFETY: compiled code passes eight words.
+    let [next, end, old_len, old_capacity, len, capacity, start, width] = unsafe { args.cast::<[usize; 8]>().read() };
+    if len == old_len + 1 && capacity == old_capacity {
+        // SAFETY: the list has `len` items. Its own words did not move, so of all that the step allocated only the
+        // new item's is still needed.
+        unsafe {
+            let [address, count] = &mut *(start as *mut [usize; 2]).add(old_len);
+            if (next..end).contains(address) {
+                std::ptr::copy(*address as *const u64, next as *mut u64, *count * width);
+                *address = next;
+                frame.arena.rewind((next as *mut u64).add(*count * width), end as *mut u64);
+            }
+        }
+    }
+    1
+}
+
 /// Steps a list of indexes to the next choice. Takes its address and length, the number of things, and whether this
 /// is the start; gives whether there is a choice.
 pub(super) unsafe extern "C" fn choose(_: &mut Frame<'_>, node: &Node, args: *mut u64, out: *mut u64) -> u64 {

@@ -27,6 +27,8 @@ pub struct Emitter<'a> {
     pub locals: HashMap<u32, Words>,
     /// How many times the code being emitted is repeated, because it follows a choice between streams.
     pub copies: usize,
+    /// Whether the kernel reads no row.
+    pub runs_once: bool,
     /// The address and length of the row's list, if the length is fixed, and the copies that unrolling has made.
     pub fixed: Option<(Value, Value, usize)>,
     pub unrolled: usize,
@@ -60,7 +62,7 @@ pub fn kernel<'a>(
         code,
         frame,
         locals,
-        copies: 1,
+        copies: 1, runs_once: kernel.ir.uses.columns.is_empty(),
         fixed: None,
         unrolled: 1,
         params,

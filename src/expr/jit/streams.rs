@@ -6,6 +6,7 @@ use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value, condcodes::IntCC, 
 use cranelift_frontend::Variable;
 
 use super::emit::{Emitter, Words};
+use crate::data::Type;
 use crate::expr::ir::{Node, Op};
 use crate::expr::machine::{self, FUEL, Frame};
 use crate::limits::deeper;
@@ -22,6 +23,8 @@ enum Tidy {
     Always,
     /// Unless the step changed this variable, which shows that something was kept.
     Unless(Variable),
+    /// The same for a list of flat lists, but a step that adds just one keeps only that: it moves down over the rest.
+    Compact { start: Variable, len: Variable, capacity: Variable, inner_width: usize },
 }
 
 /// A list under construction in the arena.
@@ -73,12 +76,15 @@ impl<'a> Emitter<'a> {
 
     /// Builds a list.
     pub fn collect(&mut self, node: &Node) -> Words {
-        let item = node.ty.item().unwrap_or(crate::data::Type::Nothing);
+        let item = node.ty.item().unwrap_or(Type::Nothing);
         let zero = self.int(0);
         let [start, len, capacity] = [(); 3].map(|()| self.variable(zero));
-        let tidy = match node.allocates_streamed {
-            true => Tidy::Unless(if item.is_inline() { capacity } else { len }),
-            false => Tidy::Never,
+        let inner = if item == Type::Text { Some(Type::Int) } else { item.item().filter(|_| matches!(item, Type::List(_))) };
+        let tidy = match inner.filter(Type::is_inline) {
+            _ if !node.allocates_streamed => Tidy::Never,
+            // What a row makes is freed with its batch, but what is made once stays for the whole cell.
+            Some(inner) if self.runs_once => Tidy::Compact { start, len, capacity, inner_width: inner.width() },
+            _ => Tidy::Unless(if item.is_inline() { capacity } else { len }),
         };
         self.append(node, Growing { start, len, capacity, width: item.width(), tidy });
         vec![self.code.use_var(start), self.code.use_var(len)]
@@ -110,7 +116,8 @@ impl<'a> Emitter<'a> {
             {
                 let (source, count) = self.counted(&args[0]);
                 self.reserve(node, list, count);
-                self.visit(node, &source, count, Tidy::Never, &mut |this, words, place| {
+                let tidy = if let Tidy::Compact { .. } = list.tidy { list.tidy } else { Tidy::Never };
+                self.visit(node, &source, count, tidy, &mut |this, words, place| {
                     this.locals.extend([(item, words), (index, vec![place])]);
                     let made = this.value(&args[1].args[0]);
                     this.push(list, &made);
@@ -240,7 +247,7 @@ impl<'a> Emitter<'a> {
             && (start, count) == (list, fixed)
             && self.copies * self.unrolled * len <= MOST_COPIES
         {
-            return self.unroll(start, len, width, tidy, body);
+            return self.unroll(node, start, len, width, tidy, body);
         }
         let zero = self.int(0);
         let counter = self.variable(zero);
@@ -256,7 +263,7 @@ impl<'a> Emitter<'a> {
                         this.load(address, 0, width)
                     }
                 };
-                this.tidily(tidy, |this| body(this, item, place));
+                this.tidily(node, tidy, |this| body(this, item, place));
             });
         };
         // The loop goes in stretches that are paid for in advance, so that its steps need not look at the watch.
@@ -277,6 +284,7 @@ impl<'a> Emitter<'a> {
     /// Emits `body` once for each item of the row's list.
     fn unroll(
         &mut self,
+        node: &Node,
         start: Value,
         len: usize,
         width: usize,
@@ -290,7 +298,7 @@ impl<'a> Emitter<'a> {
             let words = place * width..(place + 1) * width;
             let item = words.map(|word| self.code.ins().load(I64, flags, start, 8 * word as i32)).collect();
             let place = self.int(place as i64);
-            self.tidily(tidy, |this| body(this, item, place));
+            self.tidily(node, tidy, |this| body(this, item, place));
         }
         self.unrolled = outer;
     }
@@ -306,25 +314,29 @@ impl<'a> Emitter<'a> {
         let more = self.call(machine::choose, node, &[indexes, len, things, fresh], 1)[0];
         self.code.ins().brif(more, body, &[], after, &[]);
         self.code.switch_to_block(body);
-        self.tidily(tidy, |this| sink(this, vec![indexes, len]));
+        self.tidily(node, tidy, |this| sink(this, vec![indexes, len]));
         self.jump(top, &[zero]);
         self.code.switch_to_block(after);
     }
 
-    fn tidily(&mut self, tidy: Tidy, step: impl FnOnce(&mut Self)) {
-        if let Tidy::Never = tidy {
-            return step(self);
-        }
-        let mut mark = self.mark();
-        let watched =
-            if let Tidy::Unless(variable) = tidy { Some((variable, self.code.use_var(variable))) } else { None };
+    fn tidily(&mut self, node: &Node, tidy: Tidy, step: impl FnOnce(&mut Self)) {
+        let watched = match tidy {
+            Tidy::Never => return step(self),
+            Tidy::Always => vec![],
+            Tidy::Unless(variable) => vec![variable],
+            Tidy::Compact { len, capacity, .. } => vec![len, capacity],
+        };
+        let current = |this: &mut Self| watched.iter().map(|&variable| this.code.use_var(variable)).collect::<Words>();
+        let (mark, before) = (self.mark(), current(self));
         step(self);
-        if let Some((variable, before)) = watched {
-            let after = self.code.use_var(variable);
-            let kept = self.code.ins().bxor(before, after);
-            mark =
-                self.mark().into_iter().zip(mark).map(|(now, then)| self.code.ins().select(kept, now, then)).collect();
+        let after = current(self);
+        if let Tidy::Compact { start, inner_width, .. } = tidy {
+            let (start, width) = (self.code.use_var(start), self.int(inner_width as i64));
+            self.call(machine::compact, node, &[&mark[..], &before, &after, &[start, width]].concat(), 0);
         }
+        let Some((&before, &after)) = before.first().zip(after.first()) else { return self.release(&mark) };
+        let kept = self.code.ins().bxor(before, after);
+        let mark: Words = self.mark().into_iter().zip(mark).map(|(now, then)| self.code.ins().select(kept, now, then)).collect();
         self.release(&mark);
     }
 
