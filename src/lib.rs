@@ -12,7 +12,6 @@
 
 #![deny(missing_docs)]
 
-
 mod cli;
 mod data;
 mod expr;

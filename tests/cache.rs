@@ -157,7 +157,8 @@ fn specs_as_people_save_them_give_the_same_results_and_keys() {
     project.rungs(&["run"]).exits(0);
     let cells = || std::fs::read(project.path("results/a/cells.parquet")).unwrap();
     let expected = cells();
-    let accented = format!("title = \"Misère, déjà vu\"\n{}", SPEC.replace("odd =", "'impairé' =").replace("odd", "impairé"));
+    let accented =
+        format!("title = \"Misère, déjà vu\"\n{}", SPEC.replace("odd =", "'impairé' =").replace("odd", "impairé"));
     for saved in [
         format!("\u{feff}{SPEC}"),
         SPEC.replace('\n', "\r\n"),

@@ -111,7 +111,8 @@ fn a_named_plot_is_drawn_as_asked_and_recomputes_nothing() {
 
 #[test]
 fn any_choice_of_columns_draws_or_says_why_not() {
-    let mut spec = trivial("", "grid = { a = [1, 2, 3], b = ['x', 'y'] }\n[stats]\nnothing = 'None if a > 0 else len(b)'\n");
+    let mut spec =
+        trivial("", "grid = { a = [1, 2, 3], b = ['x', 'y'] }\n[stats]\nnothing = 'None if a > 0 else len(b)'\n");
     spec +=
         "huge = '9223372036854775807 - a'\nl = 'range(a)'\nv = 'star(a)'\nt = 'rows.table(heap, lost, where=a > 1)'\n";
     for (table, names) in

@@ -64,9 +64,9 @@ impl<'a> Survey<'a> {
             let name = &plan.stats[entry.stat].name;
             let reason = match cache.as_mut().map(|cache| cache.why_missing(entry.meaning)).transpose()? {
                 None => "never computed".into(),
-                Some(Missing::NewCell) => "new cell".into(),
-                Some(Missing::NewEngine) => "the engine changed".into(),
-                Some(Missing::NewDefinition) => format!("`{name}` is new or changed"),
+                Some(Missing::Cell) => "new cell".into(),
+                Some(Missing::Engine) => "the engine changed".into(),
+                Some(Missing::Definition) => format!("`{name}` is new or changed"),
             };
             reasons.insert(place, reason);
         }

@@ -34,10 +34,6 @@ impl Packed {
         &self.0
     }
 
-    pub fn clear(&mut self) {
-        self.0.clear();
-    }
-
     /// Grows large data within the budget, ahead of a token and `text` bytes of text. Small data grow as they like.
     #[inline]
     pub fn make_room(&mut self, text: usize) -> Result<()> {

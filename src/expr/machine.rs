@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::context::{Context, Host, Shared};
 use super::ir::{Choice, Node, Op, Prim};
-use crate::data::{Arena, Held, Item, Out, Type};
+use crate::data::{Arena, Held, Item, Out};
 use crate::limits::{Cause, Fault, Result, Watch, fail};
 use crate::theory::partizan::Store;
 
@@ -179,11 +179,6 @@ impl<'a> Call<'a> {
         let start = self.node.args[..place].iter().map(|arg| arg.width).sum::<usize>();
         let arg = &self.node.args[place];
         Item::new(&arg.ty, &self.words[start..][..arg.width])
-    }
-
-    /// The type of the result.
-    pub fn ty(&self) -> &'a Type {
-        &self.node.ty
     }
 }
 

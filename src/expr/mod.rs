@@ -20,6 +20,6 @@ pub use builtins::{BUILTINS, Builtin};
 pub use check::{AGGREGATES, Checker, Declared, Inputs, Rows, Statistic};
 pub use context::{Context, Host, NoHost};
 pub use machine::{Batch, Machine};
-pub use program::{Aggregate, Fold, Kernel, Program, Slot};
+pub use program::{Fold, Program, Slot};
 pub use resolve::{Names, Resolver, Scope};
 pub use syntax::{Mistake, Read, Script, Source, Span, Term, is_name, parse};

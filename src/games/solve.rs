@@ -3,7 +3,7 @@
 use std::{ops::Range, sync::Arc};
 
 use super::Params;
-use crate::data::{Item, Out, Type, Value};
+use crate::data::{Held, Item, Out, Type};
 use crate::limits::{Result, Watch, fail};
 use crate::theory::partizan::Store;
 
@@ -73,27 +73,14 @@ impl<F: FnMut(usize, usize, Range<u64>, &mut Out<'_>) -> Result<()>> Reader for 
 
 /// The spec's `[rules]`, ready to run.
 pub trait Rules: Send + Sync {
-    /// Evaluates a rule once, with its variables in the order of the declaration.
-    fn value(&self, rule: &str, variables: &[Value]) -> Result<Value>;
-
-    /// A caller of a rule for one thread, for rules that run often or give much.
-    fn caller(&self, _rule: &str) -> Result<Box<dyn Caller + '_>> {
-        fail!("these rules give only values")
-    }
-}
-
-/// A closure serves as rules in tests.
-#[cfg(test)]
-impl<F: Fn(&str, &[Value]) -> Result<Value> + Send + Sync> Rules for F {
-    fn value(&self, rule: &str, variables: &[Value]) -> Result<Value> {
-        self(rule, variables)
-    }
+    /// A caller of a rule, for one thread.
+    fn caller(&self, rule: &str) -> Result<Box<dyn Caller + '_>>;
 }
 
 pub trait Caller {
-    /// Evaluates the rule on flat variables, side by side. The answer lasts until the next call.
+    /// Evaluates the rule on its variables, side by side in the order of the declaration. The answer lasts until the next call.
     fn call(&mut self, variables: &[u64]) -> Result<Item<'_>>;
 
     /// Evaluates the rule and keeps the answer, without copying it.
-    fn keep(self: Box<Self>, variables: &[u64]) -> Result<crate::data::Held>;
+    fn keep(self: Box<Self>, variables: &[u64]) -> Result<Held>;
 }

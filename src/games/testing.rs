@@ -18,10 +18,6 @@ struct Closures {
 }
 
 impl Rules for Closures {
-    fn value(&self, rule: &str, variables: &[Value]) -> Result<Value> {
-        (self.rule)(rule, variables)
-    }
-
     fn caller(&self, name: &str) -> Result<Box<dyn Caller + '_>> {
         let rule = self.game.rules.iter().find(|rule| rule.name == name).unwrap();
         let variables = Type::Tuple(rule.variables.iter().map(|(_, shape)| shape(&self.open)).collect());
@@ -40,7 +36,7 @@ struct Call<'a> {
 impl Caller for Call<'_> {
     fn call(&mut self, variables: &[u64]) -> Result<Item<'_>> {
         let variables = Item::new(&self.variables, variables).value(&self.rules.values)?;
-        let answer = self.rules.value(self.name, variables.items().unwrap())?;
+        let answer = (self.rules.rule)(self.name, variables.items().unwrap())?;
         let held = Held::new(self.gives.width(), |out| out.value(&answer, &self.gives, &self.rules.values))?;
         Ok(self.answer.insert(held).item(&self.gives))
     }

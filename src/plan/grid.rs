@@ -101,7 +101,8 @@ pub fn cells(spec: &Spec, terms: &Terms) -> Result<Vec<Parameter>, Mistake> {
         let (program, kernel) = grid.program(|checker| checker.condition(filter, false))?;
         kept.clear();
         grid.each(&program, kernel, filter, grid.len(), |cell, truth, _| {
-            Ok(kept.extend((truth.int() == 1).then_some(cell as u32)))
+            kept.extend((truth.int() == 1).then_some(cell as u32));
+            Ok(())
         })?;
         if kept.is_empty() {
             return Err(Mistake::new("there are no cells: `where` keeps none").at(&filter.span));

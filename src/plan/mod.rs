@@ -3,6 +3,7 @@
 mod grid;
 mod groups;
 mod identity;
+mod plots;
 mod rules;
 mod terms;
 
@@ -196,45 +197,6 @@ impl Plan {
             });
         }
         self.scoring = checker.finish();
-        Ok(())
-    }
-
-    fn check_plots(&self, spec: &Spec) -> Result<(), Mistake> {
-        let stats = self.stats.iter().map(|stat| (&stat.name, &stat.checked.ty));
-        let measures: Vec<_> =
-            stats.chain(self.summaries.iter().map(|summary| (&summary.name, &summary.checked.ty))).collect();
-        let mut columns: Vec<String> = self
-            .params
-            .iter()
-            .map(|param| &param.0)
-            .chain(spec.predictions.iter().map(|entry| &entry.name))
-            .cloned()
-            .collect();
-        for &(name, ty) in &measures {
-            columns.push(name.clone());
-            if let Some(Type::Record(fields)) = ty.content().item().as_ref().map(Type::content) {
-                columns.extend(fields.iter().map(|field| field.0.clone()));
-            }
-        }
-        for (key, entry) in spec
-            .plots
-            .iter()
-            .flat_map(|plot| plot.value.iter().enumerate())
-            .filter_map(|(key, entry)| Some((key, entry.as_ref()?)))
-        {
-            let known: Vec<&str> = if key == 0 {
-                measures.iter().map(|measure| &**measure.0).collect()
-            } else {
-                columns.iter().map(String::as_str).collect()
-            };
-            if !known.iter().any(|known| {
-                entry.value.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-            }) {
-                return Err(
-                    Mistake::unknown(if key == 0 { "table" } else { "column" }, &entry.value, known).at(&entry.span)
-                );
-            }
-        }
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::terms::Terms;
-use crate::data::{Digest, Digester, Held, Item, Packed, Type, Value};
+use crate::data::{Digest, Digester, Held, Item, Packed, Type};
 use crate::expr::{Checker, Context, Inputs, Machine, Mistake, NoHost, Program, Read, Rows, Term};
 use crate::games::{Caller, Declaration, Open, Rule, Rules};
 use crate::limits::{Fault, Result, Watch};
@@ -110,30 +110,15 @@ fn widened(open: &Type, rule: &Rule, ty: &Type) -> Result<Type, Mistake> {
 
 struct Bound(Vec<(&'static str, Context, u32)>);
 
-impl Bound {
-    fn call(&self, rule: &str) -> Result<Calling<'_>> {
+impl Rules for Bound {
+    fn caller(&self, rule: &str) -> Result<Box<dyn Caller + '_>> {
         let (_, context, kernel) = self
             .0
             .iter()
             .find(|entry| entry.0 == rule)
             .ok_or_else(|| Fault::invalid(format!("there is no rule `{rule}`")))?;
         let ty = &context.program.kernel(*kernel).ir.ty;
-        Ok(Calling { context, kernel: *kernel, ty, machine: Machine::default(), answer: vec![0; ty.width()] })
-    }
-}
-
-impl Rules for Bound {
-    fn value(&self, rule: &str, variables: &[Value]) -> Result<Value> {
-        let mut calling = self.call(rule)?;
-        let Context { program, values, .. } = calling.context;
-        let flat = Held::new(program.columns.iter().map(Type::width).sum(), |out| {
-            variables.iter().zip(&program.columns).try_for_each(|(value, ty)| out.value(value, ty, values))
-        })?;
-        calling.call(flat.words())?.value(values)
-    }
-
-    fn caller(&self, rule: &str) -> Result<Box<dyn Caller + '_>> {
-        Ok(Box::new(self.call(rule)?))
+        Ok(Box::new(Calling { context, kernel: *kernel, ty, machine: Machine::default(), answer: vec![0; ty.width()] }))
     }
 }
 

@@ -96,7 +96,9 @@ fn syntax_mistake(error: &toml::de::Error, source: &Arc<Source>) -> Mistake {
             mistake.help("the nesting limit is reached; write the value with fewer brackets")
         }
         _ if error.message().contains("duplicate") => mistake,
-        Some((key, _)) if error.message().contains("unquoted key") => mistake.help(format!("put the name in quotes: `\"{key}\" = ...`")),
+        Some((key, _)) if error.message().contains("unquoted key") => {
+            mistake.help(format!("put the name in quotes: `\"{key}\" = ...`"))
+        }
         Some((key, value)) if value.contains("..") && !value.contains('"') => {
             mistake.help(format!("write a range as `{key} = {{ from = 1, to = 7 }}`"))
         }

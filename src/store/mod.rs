@@ -23,7 +23,7 @@ mod tests;
 mod type_text;
 
 pub use cache::{Cache, Missing, Usage};
-pub use diff::{Cell, Change, Difference, Flip, Listed, Names, Presence, RungDifference, Shown, Version};
+pub use diff::{Cell, Change, Difference, Flip, Listed, Presence, RungDifference};
 pub use error::{Error, Result};
 pub use findings::{Claim, Evidence, Findings, Measure, Outline, Parameter, Plot, Scoring, Verdict};
 pub use project::{Lock, Project};

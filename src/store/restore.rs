@@ -98,7 +98,7 @@ fn put_back(
 }
 
 /// Puts a record together again from its columns.
-fn gather<'a>(ty: &Type, row: usize, columns: &mut dyn Iterator<Item = &'a Column>) -> Value {
+fn gather(ty: &Type, row: usize, columns: &mut dyn Iterator<Item = &Column>) -> Value {
     match record_fields(ty) {
         Some(fields) => fields.iter().map(|(_, ty)| gather(ty, row, columns)).collect(),
         None => columns.next().map_or(Value::None, |column| column.value(row)),

@@ -24,7 +24,12 @@ enum Tidy {
     /// Unless the step changed this variable, which shows that something was kept.
     Unless(Variable),
     /// The same for a list of flat lists, but a step that adds just one keeps only that: it moves down over the rest.
-    Compact { start: Variable, len: Variable, capacity: Variable, inner_width: usize },
+    Compact {
+        start: Variable,
+        len: Variable,
+        capacity: Variable,
+        inner_width: usize,
+    },
 }
 
 /// A list under construction in the arena.
@@ -79,7 +84,8 @@ impl<'a> Emitter<'a> {
         let item = node.ty.item().unwrap_or(Type::Nothing);
         let zero = self.int(0);
         let [start, len, capacity] = [(); 3].map(|()| self.variable(zero));
-        let inner = if item == Type::Text { Some(Type::Int) } else { item.item().filter(|_| matches!(item, Type::List(_))) };
+        let inner =
+            if item == Type::Text { Some(Type::Int) } else { item.item().filter(|_| matches!(item, Type::List(_))) };
         let tidy = match inner.filter(Type::is_inline) {
             _ if !node.allocates_streamed => Tidy::Never,
             // What a row makes is freed with its batch, but what is made once stays for the whole cell.
@@ -336,7 +342,8 @@ impl<'a> Emitter<'a> {
         }
         let Some((&before, &after)) = before.first().zip(after.first()) else { return self.release(&mark) };
         let kept = self.code.ins().bxor(before, after);
-        let mark: Words = self.mark().into_iter().zip(mark).map(|(now, then)| self.code.ins().select(kept, now, then)).collect();
+        let mark: Words =
+            self.mark().into_iter().zip(mark).map(|(now, then)| self.code.ins().select(kept, now, then)).collect();
         self.release(&mark);
     }
 

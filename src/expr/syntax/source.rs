@@ -29,11 +29,6 @@ impl Span {
         self.source.text.get(self.range.clone()).unwrap_or_default()
     }
 
-    /// From the start of this span to the end of a later one.
-    pub fn to(&self, end: &Span) -> Span {
-        self.source.span(self.range.start..end.range.end)
-    }
-
     /// Its text on one short line, for a message.
     pub fn excerpt(&self) -> String {
         let line = self.text().split_whitespace().collect::<Vec<_>>().join(" ");

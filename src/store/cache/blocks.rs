@@ -45,7 +45,9 @@ fn bytes<'a>(row: &'a Row<'_>, field: usize) -> &'a [u8] {
 fn is_outside(error: &rusqlite::Error) -> bool {
     use ErrorCode::*;
     let outside = [DiskFull, SystemIoFailure, CannotOpen, DatabaseBusy, PermissionDenied, ReadOnly, OutOfMemory];
-    error.sqlite_error_code().is_some_and(|code| outside.contains(&code))
+    // A short read is a page that a damaged file points to and does not have.
+    let is_short = |code: &rusqlite::ffi::Error| code.extended_code == rusqlite::ffi::SQLITE_IOERR_SHORT_READ;
+    error.sqlite_error().is_some_and(|error| outside.contains(&error.code) && !is_short(error))
 }
 
 impl Blocks {

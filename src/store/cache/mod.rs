@@ -35,9 +35,9 @@ pub struct Cache {
 /// Why the cache lacks an entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Missing {
-    NewCell,
-    NewDefinition,
-    NewEngine,
+    Cell,
+    Definition,
+    Engine,
 }
 
 /// How much the cache holds.
@@ -167,9 +167,9 @@ impl Cache {
 
     pub fn why_missing(&mut self, meaning: Digest) -> Result<Missing> {
         Ok(match self.entries.knows(meaning)? {
-            Some(true) => Missing::NewCell,
-            Some(false) => Missing::NewEngine,
-            None => Missing::NewDefinition,
+            Some(true) => Missing::Cell,
+            Some(false) => Missing::Engine,
+            None => Missing::Definition,
         })
     }
 

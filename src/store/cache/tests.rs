@@ -34,11 +34,11 @@ fn entries_come_back_across_blocks_and_for_repeated_cells() {
 #[test]
 fn another_engine_shares_only_the_record_of_cells_looked_at() {
     let folder = tempfile::tempdir().unwrap();
-    assert_eq!(filled(folder.path(), 3).why_missing(key(-1)).unwrap(), Missing::NewCell);
+    assert_eq!(filled(folder.path(), 3).why_missing(key(-1)).unwrap(), Missing::Cell);
     let mut cache = Cache::at(folder.path(), "two", true);
     assert_eq!(cache.get(key(-1), &[key(0)]).unwrap(), [None]);
-    assert_eq!(cache.why_missing(key(-1)).unwrap(), Missing::NewEngine);
-    assert_eq!(cache.why_missing(key(-3)).unwrap(), Missing::NewDefinition);
+    assert_eq!(cache.why_missing(key(-1)).unwrap(), Missing::Engine);
+    assert_eq!(cache.why_missing(key(-3)).unwrap(), Missing::Definition);
     assert_eq!(cache.usage().unwrap().stale, 6);
     cache.prune(false).unwrap();
     assert_eq!(cache.usage().unwrap().stale, 0);

@@ -5,9 +5,8 @@ mod join;
 mod values;
 mod versions;
 
-pub use difference::{Cell, Change, Difference, Flip, Listed, Names, Presence, RungDifference, Shown};
+pub use difference::{Cell, Change, Difference, Flip, Listed, Presence, RungDifference};
 pub(super) use join::{match_cells, match_verdicts};
-pub use versions::Version;
 
 use self::difference::Retyped;
 use self::values::{Comparison, Side};

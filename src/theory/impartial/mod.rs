@@ -6,7 +6,7 @@ mod ranked;
 
 pub use measure::{Judge, Measure, Play};
 pub use misere_sums::{MisereSums, Splits};
-pub use ranked::{Options, Ranked};
+pub use ranked::Ranked;
 
 #[cfg(test)]
 pub mod plain;

@@ -2,6 +2,7 @@ use std::collections::HashMap;
 
 use fastrand::Rng;
 
+use super::ranked::Options;
 use super::*;
 use crate::limits::Watch;
 

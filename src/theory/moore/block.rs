@@ -11,7 +11,6 @@ use super::reach::{Gauge, Join};
 use super::runs::{Run, Runs};
 use super::sweep::Sweep;
 use crate::limits::{Result, memory};
-use crate::theory::ranking::Ranking;
 
 /// One thread's buffers.
 pub struct Workspace<G: Gauge> {
@@ -140,8 +139,8 @@ fn descend<G: Gauge>(space: &mut Workspace<G>, sweep: &Sweep<'_, G>, most: usize
     heaps[0] = most;
     let (mut changed, mut solved, mut work) = (1, 0, 0);
     while changed > 0 {
-        for level in changed..=depth {
-            step_down(space, sweep, level, heaps[level], solved)?;
+        for (level, &heap) in (changed..).zip(&heaps[changed..=depth]) {
+            step_down(space, sweep, level, heap, solved)?;
         }
         let len = ranking.block(sweep.layout.split.leaf, heaps[depth]);
         let (above, offers) = (&mut space.levels[depth][..len], &mut space.offers[solved..]);

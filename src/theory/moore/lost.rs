@@ -159,7 +159,7 @@ impl<S: Spare, const LEN: usize> Gauge for Lost<S, LEN> {
         let (bytes, patterns) = (&mut Aligned([0; CHUNK * LANES]).0, &Aligned([pattern; CHUNK]).0);
         for (reaches, marks) in reaches.chunks_mut(CHUNK).zip(marks.chunks(CHUNK)) {
             for (eight, &bits) in bytes.as_chunks_mut().0.iter_mut().zip(cast_slice::<u16, u8>(marks)) {
-                *eight = (u64::from(bits) * 0x0101_0101_0101_0101 & 0x8040_2010_0804_0201).to_le_bytes();
+                *eight = ((u64::from(bits) * 0x0101_0101_0101_0101) & 0x8040_2010_0804_0201).to_le_bytes();
             }
             for ((reach, &byte), &spare) in
                 reaches.as_flattened_mut().iter_mut().zip(&*bytes).zip(patterns.as_flattened())

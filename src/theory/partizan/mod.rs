@@ -22,7 +22,7 @@ use closed::Closed;
 use dyadic::Dyadic;
 use forms::Forms;
 use node::{Node, Nodes};
-pub use thermograph::{Corner, Thermograph};
+pub use thermograph::Thermograph;
 use work::Work;
 
 use super::Fraction;

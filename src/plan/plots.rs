@@ -1,0 +1,48 @@
+//! Checks the names that `[plot.NAME]` gives.
+
+use super::Plan;
+use crate::data::Type;
+use crate::expr::Mistake;
+use crate::spec::Spec;
+
+/// Adds the names by which a plot can reach something called `name`.
+fn add_columns(name: &str, ty: &Type, columns: &mut Vec<String>) {
+    columns.push(name.into());
+    if let Type::Record(fields) = ty.content() {
+        fields.iter().for_each(|(field, ty)| add_columns(&format!("{name}.{field}"), ty, columns));
+    }
+    if let Some(Type::Record(fields)) = ty.content().item().as_ref().map(Type::content) {
+        columns.push(format!("{name}.rows"));
+        fields.iter().for_each(|(field, ty)| add_columns(field, ty, columns));
+    }
+}
+
+impl Plan {
+    pub(super) fn check_plots(&self, spec: &Spec) -> Result<(), Mistake> {
+        let stats = self.stats.iter().map(|stat| (&stat.name, &stat.checked.ty));
+        let measures: Vec<_> =
+            stats.chain(self.summaries.iter().map(|summary| (&summary.name, &summary.checked.ty))).collect();
+        let mut columns: Vec<String> = spec.predictions.iter().map(|entry| entry.name.clone()).collect();
+        for (name, ty) in self.params.iter().map(|(name, ty)| (name, ty)).chain(measures.iter().copied()) {
+            add_columns(name, ty, &mut columns);
+        }
+        for [table, axes @ ..] in spec.plots.iter().map(|plot| &plot.value) {
+            let tables = table.iter().map(|entry| (entry, "table"));
+            for (entry, what) in tables.chain(axes.iter().flatten().map(|entry| (entry, "column"))) {
+                let is_known = match what {
+                    "table" => {
+                        entry.value == "cells"
+                            || measures.iter().any(|measure| entry.value.split('.').next() == Some(measure.0))
+                    }
+                    _ => columns.contains(&entry.value),
+                };
+                if !is_known {
+                    return Err(
+                        Mistake::unknown(what, &entry.value, columns.iter().map(String::as_str)).at(&entry.span)
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+}
