@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::expr::Mistake;
-use crate::limits::memory;
+use crate::limits::{machine, memory};
 use crate::plan::Plan;
 use crate::report;
 use crate::run::{self, Computed, Settings};
@@ -36,7 +36,7 @@ impl Rung {
     /// Reads a spec and plans its cells. Every mistake in the spec is reported here.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         if memory::budget() == u64::MAX {
-            memory::set_budget(memory::default_budget(rayon::current_num_threads()));
+            memory::set_budget(memory::share_of(machine::room(rayon::current_num_threads())));
         }
         let plan = Spec::open(path.as_ref())
             .and_then(|spec| Plan::new(&spec))

@@ -46,7 +46,7 @@ fn is_outside(error: &rusqlite::Error) -> bool {
     use ErrorCode::*;
     let outside = [DiskFull, SystemIoFailure, CannotOpen, DatabaseBusy, PermissionDenied, ReadOnly, OutOfMemory];
     // A short read is a page that a damaged file points to and does not have.
-    let is_short = |code: &rusqlite::ffi::Error| code.extended_code == rusqlite::ffi::SQLITE_IOERR_SHORT_READ;
+    let is_short = |code: &rusqlite::ffi::Error| code.extended_code.get() == rusqlite::ffi::SQLITE_IOERR_SHORT_READ;
     error.sqlite_error().is_some_and(|error| outside.contains(&error.code) && !is_short(error))
 }
 

@@ -3,6 +3,7 @@ use rayon::prelude::*;
 
 use super::Player::{Left, Right};
 use super::plain::Trees;
+use super::thermograph::Corner;
 use super::*;
 use crate::limits::Cause;
 
