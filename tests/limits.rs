@@ -101,6 +101,22 @@ fn a_solve_that_outgrows_the_budget_fails_there() {
 }
 
 #[test]
+fn a_solve_fits_in_twice_its_estimate() {
+    let estimate = |spec: &str| Project::with("r", spec).json(&["plan"])[0]["memory"].as_u64().unwrap();
+    let (program, grundy) = (estimate(&computing("1")), "rows.max(grundy)");
+    for spec in [
+        spec("moore", "n = 6, k = 3, cap = 28, take = 1", "", "rows.max(remoteness)"),
+        spec("coins", "length = 400_000, rule = 'turning-turtles', window = 5", "", "len(places)"),
+        spec("subtraction", "subtract = [1, 100_000], upto = 1_000_000", "", grundy),
+        spec("subtraction", "subtract = [1, 100_000], upto = 1_000_000", "", "period"),
+        spec("compound", "rulesets = [[1, 2]], parts = 4, cap = 70, join = 'disjunctive', ends = 'last'", "", grundy),
+        spec("domineering", "height = 5, width = 5", "", "rows.first(value)"),
+    ] {
+        confined(&spec, &["-j", "2", "--memory", &(2 * (estimate(&spec) - program)).to_string()]).exits(0);
+    }
+}
+
+#[test]
 fn results_too_large_to_write_are_refused() {
     assert_refused(&computing("[0] * 1_500_000"), &["--memory", "30M"], 2, "(--memory)");
 }

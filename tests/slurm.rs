@@ -28,7 +28,7 @@ expect = "small"
 const SLOW: &str = r#"
 game = "values"
 [grid]
-n = [10, 600_000_000]
+n = [10, 2_000_000_000]
 [rules]
 positions = "[n]"
 [stats]
@@ -210,7 +210,7 @@ fn an_interrupt_cancels_the_jobs_and_keeps_what_finished() {
     if !has_cluster() {
         return;
     }
-    let project = Project::with("interrupted", &SLOW.replace("600_000_000", "600_000_000_000"));
+    let project = Project::with("interrupted", &SLOW.replace("2_000_000_000", "2_000_000_000_000"));
     let child = start(&project, &[]);
     slow_task(&project, "interrupted");
     running::signal(&child, libc::SIGINT);

@@ -22,7 +22,7 @@ pub fn signal(child: &Child, signal: i32) {
 }
 
 /// Waits for the first line on stderr.
-#[expect(clippy::unbuffered_bytes, reason = "what follows the line must stay in the pipe")]
+#[allow(clippy::unbuffered_bytes, reason = "what follows the line must stay in the pipe")]
 pub fn first_remark(child: &mut Child) -> String {
     let bytes = child.stderr.as_mut().unwrap().bytes().map(Result::unwrap);
     String::from_utf8(bytes.take_while(|&byte| byte != b'\n').collect()).unwrap()

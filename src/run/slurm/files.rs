@@ -57,11 +57,14 @@ impl Order {
     }
 }
 
+/// A value's bytes, or a fault.
+type Plain = Result<Vec<u8>, (Cause, String)>;
+
 /// A finished cell.
 #[derive(Serialize, Deserialize)]
 pub struct Answer {
     pub cell: usize,
-    values: Vec<(usize, Result<Vec<u8>, (Cause, String)>)>,
+    values: Vec<(usize, Plain)>,
 }
 
 impl From<Done> for Answer {
@@ -75,7 +78,7 @@ impl From<Done> for Answer {
 
 impl From<Answer> for Done {
     fn from(Answer { cell, values }: Answer) -> Self {
-        let packed = |value: Result<Vec<u8>, (Cause, String)>| {
+        let packed = |value: Plain| {
             value.map(|bytes| Packed::from_bytes(&bytes)).map_err(|(cause, message)| Fault::new(cause, message))
         };
         Self { cell, values: values.into_iter().map(|(entry, value)| (entry, packed(value))).collect() }
