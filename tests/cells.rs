@@ -134,3 +134,19 @@ fn grouping_changes_no_answer() {
         (1..=3).flat_map(|k| (0..2).flat_map(move |extra| run(&format!("k = {k}\nextra = {extra}")))).collect();
     assert_eq!(run("k = [1, 2, 3]\nextra = [0, 1]"), apart);
 }
+
+#[test]
+fn an_octal_code_is_one_cell_however_it_is_spelled_and_prints_as_digits() {
+    let spec =
+        |codes: &str| format!("game = 'octal'\nparams.upto = 9\ngrid.code = {codes}\nstats.most = 'rows.max(grundy)'");
+    assert_eq!(Project::with("a", &spec("['0.77', '.77', '0.770']")).json(&["run"])[0]["cells"], 1);
+    let out = Project::with("a", &spec("[0.77, 0.6]")).rungs(&["run"]).exits(0).out;
+    assert!(out.contains("0.77") && !out.contains("77/100"), "{out}");
+}
+
+#[test]
+fn set_takes_one_list_of_rulesets_as_one_value() {
+    let sets =
+        ["rulesets=[[1,2],[3]]", "cap=3", "parts=2", "join=selective", "ends=last"].map(|set| ["--set", set]).concat();
+    assert_eq!(Project::new().json(&[&["eval", "--game", "compound", "rows.count()"], &sets[..]].concat()), 10);
+}

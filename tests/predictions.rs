@@ -316,3 +316,14 @@ fn the_walk_through_runs_as_written() {
         assert!(lines.any(|line| matches(pattern, line)), "no line `{pattern}` in\n{out}");
     }
 }
+
+#[test]
+fn a_new_cell_that_verify_has_computed_is_fit() {
+    let project = Project::with("a", &unpredicted("[5]"));
+    project.rungs(&["run"]).exits(0);
+    project.spec("a", &unpredicted("[5, 6]"));
+    project.rungs(&["verify"]).exits(1);
+    project.spec("a", &spec("[5, 6, 7]"));
+    project.rungs(&["seal"]).exits(0);
+    assert_eq!(standings(&project), ["fit", "fit", "forecast"]);
+}

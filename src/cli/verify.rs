@@ -3,9 +3,11 @@
 use clap::Args;
 use serde_json::json;
 
-use super::options::{Format, Options};
+use super::options::{Format, Locked, Options};
 use super::{Outcome, Status, bars, print, print_json};
+use crate::plan::Plan;
 use crate::report;
+use crate::store::{Difference, Project};
 
 #[derive(Args)]
 pub struct Verify {
@@ -20,18 +22,14 @@ impl Verify {
     pub fn execute(&self, options: &Options) -> Outcome {
         let (mut status, mut reports) = (Status::Fine, Vec::new());
         for (project, plan) in options.plans(&self.rungs, &[])? {
-            let rung = &plan.outline.rung;
-            // A rung that is only sealed is a forecast, and to compute it unrecorded would spoil it.
-            let has_results =
-                project.rungs()?.contains(rung) && !project.read(rung).is_ok_and(|results| results.spec.is_none());
-            let difference = has_results
-                .then(|| Outcome::Ok(project.verify(&bars::compute(&plan, None, &options.settings())?.findings)?))
-                .transpose()?;
-            let agrees = difference.as_ref().map(|difference| difference.is_empty());
-            status =
-                status.max(Status::finding_if(agrees == Some(false) || (agrees.is_none() && !self.rungs.is_empty())));
+            let (rung, difference) = (&plan.outline.rung, compare(&project, &plan, options)?);
+            let agrees = difference.as_ref().map(Difference::is_empty);
+            status = status.max(Status::finding_if(!agrees.unwrap_or(self.rungs.is_empty())));
             match (self.format, &difference) {
-                (Format::Json, _) => reports.push(json!({ "rung": rung, "agrees": agrees, "difference": difference.as_ref().map(report::json::difference) })),
+                (Format::Json, _) => {
+                    let difference = difference.as_ref().map(report::json::difference);
+                    reports.push(json!({ "rung": rung, "agrees": agrees, "difference": difference }));
+                }
                 (_, None) => print(format_args!("{rung}: has no stored results to verify"))?,
                 (_, Some(difference)) if difference.is_empty() => print(format_args!("{rung}: agrees"))?,
                 (_, Some(difference)) => print(report::terminal::difference(difference))?,
@@ -42,4 +40,20 @@ impl Verify {
         }
         Ok(status)
     }
+}
+
+/// Gives `None` for a rung that has never run: it may be a forecast, which computing would spoil.
+fn compare(project: &Project, plan: &Plan, options: &Options) -> Outcome<Option<Difference>> {
+    let outline = &plan.outline;
+    let stored_spec =
+        project.rungs()?.contains(&outline.rung).then(|| project.read(&outline.rung).map(|results| results.spec));
+    let Some(stored_spec) = stored_spec.filter(|spec| !matches!(spec, Ok(None))) else { return Ok(None) };
+    let difference = project.verify(&bars::compute(plan, None, &options.settings())?.findings)?;
+    // An edited spec may have new cells, and what this shows of them can no longer be forecast.
+    if !difference.is_empty() && stored_spec.is_ok_and(|spec| spec.as_ref() != Some(&outline.spec)) {
+        let mut locked = Locked::open(project)?;
+        locked.cache.look(outline.game, &outline.identities)?;
+        locked.cache.flush()?;
+    }
+    Ok(Some(difference))
 }

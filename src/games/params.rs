@@ -18,7 +18,7 @@ pub enum Kind {
     Bool,
     Choice(&'static [&'static str]),
     /// Anything that `normal` accepts. It gives the one spelling that the game and the cache see, or says what is
-    /// wrong and what to write. `depth` is how many levels of list a value has at least.
+    /// wrong and what to write. `depth` is how many levels of list a value usually has.
     Other {
         label: &'static str,
         depth: usize,

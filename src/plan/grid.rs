@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::terms::Terms;
 use crate::data::{Held, Item, Packed, Type, Value};
 use crate::expr::{Checker, Inputs, Mistake, Program, Read, Rows, Span, Term};
+use crate::games::{Kind, Param};
 use crate::limits::{self, CELLS, memory};
 use crate::spec::{Axis, Entry, Spec, list_depth};
 use crate::stats::CellRows;
@@ -34,6 +35,21 @@ impl Column {
 
     fn get(&self, cell: usize) -> Option<&Packed> {
         self.codes.get(cell).map(|&code| &self.pool[code as usize])
+    }
+
+    /// The game's parameter, if it is one that has several spellings.
+    fn spelled_by(&self, spec: &Spec) -> Option<&'static Param> {
+        spec.game.params.iter().find(|param| param.name == self.name && matches!(param.kind, Kind::Other { .. }))
+    }
+
+    /// For each value, the first that means the same to the game.
+    fn synonyms(&self, spec: &Spec) -> Vec<u32> {
+        let (param, mut firsts) = (self.spelled_by(spec), HashMap::default());
+        let first = |(code, value): (u32, &Packed)| match param.map(|param| param.normal(&value.value())) {
+            Some(Ok(normal)) => *firsts.entry(normal).or_insert(code),
+            _ => code,
+        };
+        (0..).zip(&self.pool).map(first).collect()
     }
 
     fn respell(&mut self, spell: impl Fn(&Packed) -> Result<Packed, Mistake>) -> Result<(), Mistake> {
@@ -114,15 +130,26 @@ pub fn cells(spec: &Spec, terms: &Terms) -> Result<Vec<Parameter>, Mistake> {
         });
     }
     let mut seen = HashSet::with_capacity_and_hasher(kept.len(), foldhash::fast::RandomState::default());
-    let varied: Vec<_> = grid.columns.iter().filter(|column| column.pool.len() > 1).collect();
+    let varied: Vec<_> = grid
+        .columns
+        .iter()
+        .filter(|column| column.pool.len() > 1)
+        .map(|column| (&column.codes, column.synonyms(spec)))
+        .collect();
     kept.retain(|&cell| {
-        seen.insert(varied.iter().map(|column| column.codes[cell as usize]).collect::<SmallVec<[u32; 4]>>())
+        seen.insert(
+            varied
+                .iter()
+                .map(|(codes, synonyms)| synonyms[codes[cell as usize] as usize])
+                .collect::<SmallVec<[u32; 4]>>(),
+        )
     });
 
     let set = spec.parameters().len();
     let parameter = |(place, column): (usize, Column)| {
         let cells = &kept[..if place < set { kept.len() } else { 1 }];
         Parameter {
+            is_digits: column.ty == Type::Fraction && column.spelled_by(spec).is_some(),
             values: cells.iter().filter_map(|&cell| column.get(cell as usize).cloned()).collect(),
             name: column.name,
             ty: column.ty,

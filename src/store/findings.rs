@@ -31,6 +31,8 @@ pub struct Outline {
 pub struct Parameter {
     pub name: String,
     pub ty: Type,
+    /// Whether its numbers are read digit by digit, as an octal code is, and so print as decimals.
+    pub is_digits: bool,
     /// One for each cell.
     pub values: Vec<Packed>,
 }

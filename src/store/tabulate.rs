@@ -63,7 +63,10 @@ fn afford(rows: usize, columns: usize, packed_bytes: usize) -> Result<()> {
 /// The parameters' columns, for rows that each belong to a cell or to none.
 fn keys(parameters: &[Parameter], rows: usize, cells: &(impl Iterator<Item = Option<usize>> + Clone)) -> Vec<Column> {
     let column = |parameter: &Parameter| {
-        Column::build(&parameter.name, &parameter.ty, rows, cells.clone().map(|cell| parameter.values.get(cell?)))
+        let mut column =
+            Column::build(&parameter.name, &parameter.ty, rows, cells.clone().map(|cell| parameter.values.get(cell?)));
+        column.rounded |= parameter.is_digits;
+        column
     };
     parameters.iter().map(column).collect()
 }

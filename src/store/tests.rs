@@ -54,7 +54,7 @@ fn findings(project: &Project, cells: &[i64], stats: Vec<Measure>) -> Findings {
         about: None,
         follows: None,
         plots: Vec::new(),
-        parameters: vec![Parameter { name: "n".into(), ty: Type::Int, values }],
+        parameters: vec![Parameter { name: "n".into(), ty: Type::Int, is_digits: false, values }],
         defaults: Vec::new(),
         identities: cells.iter().map(|n| Digest::of(&n.to_le_bytes())).collect(),
         claims: vec![Claim {

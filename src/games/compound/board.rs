@@ -85,7 +85,10 @@ impl Board {
                 fail!("{} is not one of `rulesets`", label.value(&setup.values)?)
             };
             if heap as usize >= self.heaps {
-                fail!("a heap of this compound is from 0 to `cap`, {}, and {heap} is not", self.heaps - 1);
+                fail!(
+                    "a heap of this compound is from 0 to `cap`, {}, and {heap} is not; `at` takes a larger `cap=`",
+                    self.heaps - 1
+                );
             }
             Ok(ruleset * self.heaps + heap as usize)
         };

@@ -31,7 +31,7 @@ pub static COMPOUND: Declaration = Declaration {
         Param {
             name: "rulesets",
             about: "Subtraction sets; or, with the rule `moves`, any labels.",
-            kind: Kind::Other { label: "a list of rulesets", depth: 1, normal: rulesets },
+            kind: Kind::Other { label: "a list of rulesets", depth: 2, normal: rulesets },
             fallback: Fallback::Required,
         },
         Param { name: "cap", about: "The largest heap.", kind: Kind::Int(0, i64::MAX), fallback: Fallback::Required },

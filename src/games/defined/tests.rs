@@ -13,8 +13,10 @@ use crate::theory::partizan::{Game, Store};
 
 const MEASURES: [&str; 4] = ["lost", "grundy", "remoteness", "suspense"];
 
+type Spell = fn(i64) -> Value;
+
 /// Ways to write the nodes of a graph as positions, which between them take every path through the table.
-fn spellings() -> Vec<(Type, fn(i64) -> Value)> {
+fn spellings() -> Vec<(Type, Spell)> {
     vec![
         (Type::Int, |node| node.into()),
         (Type::Int, |node| (node - 77).wrapping_mul(0x5851_f42d_4c95_7f2d).into()),

@@ -1,8 +1,10 @@
 use super::*;
 use crate::limits::Watch;
 
+type Allows = fn(usize, u64) -> bool;
+
 /// Each family of sets, with a test of whether it lets `set` turn with `place`.
-fn families() -> Vec<(Sets, fn(usize, u64) -> bool)> {
+fn families() -> Vec<(Sets, Allows)> {
     fn scattered(place: usize, set: u64) -> bool {
         fastrand::Rng::with_seed(set << 6 | place as u64).usize(..1 << place) < 6
     }
