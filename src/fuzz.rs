@@ -136,7 +136,7 @@ fn expressions() {
         let settings = Settings { timeout: Some(Duration::from_millis(200)), ..Settings::default() };
         let stat = run::compute(&plan, None, &settings, &mut |_| ()).unwrap().findings.stats.remove(0);
         let outcome = stat.values[0].as_ref().map(|value| value.value().shown(&stat.ty).to_string());
-        assert!(!outcome.is_err_and(|why| why.contains("cannot compile")));
+        assert!(!outcome.is_err_and(|why| why.contains("cannot compile") || why.contains("a bug")));
         true
     });
 }

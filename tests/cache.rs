@@ -192,3 +192,16 @@ fn revisions_are_the_same_in_every_version() {
     }
     assert!(project.json(&["seal"]).as_array().unwrap().iter().all(|rung| rung["sealed"] == json!([])));
 }
+
+#[test]
+fn a_definition_that_becomes_a_statistic_is_not_taken_for_the_same() {
+    let project = Project::new();
+    for (table, shown) in [("define", "True"), ("stats", "1")] {
+        project.spec(
+            "a",
+            &format!("game = 'values'\nrules.positions = '[0]'\n{table}.d = '(True, 2)'\nstats.s = 'str(d[0])'"),
+        );
+        project.rungs(&["run"]).exits(0);
+        assert_eq!(project.json(&["show", "a", "cells"])[0]["s"], shown);
+    }
+}

@@ -73,6 +73,11 @@ const MISTAKES: &[(&str, &str, &str)] = &[
     ("rows in a prediction", "[stats]", "[predict.p]\nexpect = \"rows.all(lost)\"\n[stats]"),
     ("a prediction with no expect", "[stats]", "[predict.p]\nclaim = \"It holds.\"\n[stats]"),
     ("a statistic outside cells", "[stats]", "[summary]\nmost = \"losing\"\n[stats]"),
+    (
+        "a misspelt column of a plot",
+        "[stats]",
+        "[plot.p]\ny = \"parity.error\"\n[stats]\nparity = \"rows.decides(heaps, lost)\"",
+    ),
     ("a summary in a statistic", "[stats]", "[summary]\nmost = \"cells.count()\"\n[stats]\ns = \"most\""),
 ];
 

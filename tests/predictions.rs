@@ -327,3 +327,25 @@ fn a_new_cell_that_verify_has_computed_is_fit() {
     project.rungs(&["seal"]).exits(0);
     assert_eq!(standings(&project), ["fit", "fit", "forecast"]);
 }
+
+#[test]
+fn changing_a_fixed_free_parameter_under_a_prediction_is_a_new_revision() {
+    let guessing = |guess: u32| {
+        spec("[5, 6]")
+            .replace("define = { most = \"4\" }", "")
+            .replace("take = 1", &format!("take = 1, most = {guess}"))
+    };
+    let project = Project::with("a", &guessing(0));
+    project.rungs(&["seal"]).exits(0);
+    assert_eq!(standings(&project), ["forecast"; 2]);
+    project.spec("a", &guessing(9));
+    assert_eq!(standings(&project), ["fit"; 2]);
+}
+
+#[test]
+fn verify_fails_for_a_rung_with_neither_results_nor_a_seal() {
+    let project = Project::with("a", &spec("[5]"));
+    project.rungs(&["verify"]).exits(1);
+    project.rungs(&["seal"]).exits(0);
+    project.rungs(&["verify"]).exits(0);
+}

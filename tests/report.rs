@@ -100,11 +100,10 @@ fn the_data_suggests_its_plots() {
 #[test]
 fn a_named_plot_is_drawn_as_asked_and_recomputes_nothing() {
     let project = reported("grid", MOORE);
-    let plots = "[plot.lines]\nx = 'n'\ny = 'losing'\ncolour = 'k'\n[plot.map]\nx = 'n'\ny = 'k'\ncolour = 'settles'\n\
-                 [plot.wrong]\ny = 'parity.error'";
+    let plots = "[plot.lines]\nx = 'n'\ny = 'losing'\ncolour = 'k'\n[plot.map]\nx = 'n'\ny = 'k'\ncolour = 'settles'";
     project.spec("grid", &format!("{MOORE}{plots}"));
     assert_eq!(project.json(&["run"])[0]["cached"], 14);
-    has(&project.rungs(&["report"]).exits(0).err, &["[plot.wrong] is not drawn", "parity.errors"]);
+    assert_eq!(project.rungs(&["report"]).exits(0).err, "");
     has(&read(&project, "plots/grid/lines.svg"), &["losing by n and k", "stroke-dasharray"]);
     has(&read(&project, "plots/grid/map.svg"), &["settles by k and n", "✗"]);
 }

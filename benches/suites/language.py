@@ -27,7 +27,7 @@ AGGREGATES = {
 BUILTINS = {
     "`sorted` and `unique` of a million": ["[sorted(xs)[0], len(unique(xs))]"],
     "`sorted` of a million, by a key": ["sorted(xs, key=lambda x: x % 1000)[-1]"],
-    "`periodic` of a million": ["periodic([x % 7 if x < 9 else 0 for x in xs]).period"],
+    "`periodic` of a million": ["periodic([x if i < 1000 else i % 7 for i, x in enumerate(xs)]).period"],
     "`is_prime`, `nim_mul` and `gcd` on a million": ["sum(is_prime(x) + nim_mul(x, 12345) + gcd(x, 360) for x in xs)"],
     "`combinations(range(40), 7)`": ["sum(sum(c) == 99 for c in combinations(range(40), 7))"],
     "`partitions(60)`": ["len(partitions(60))"],

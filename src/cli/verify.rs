@@ -24,7 +24,8 @@ impl Verify {
         for (project, plan) in options.plans(&self.rungs, &[])? {
             let (rung, difference) = (&plan.outline.rung, compare(&project, &plan, options)?);
             let agrees = difference.as_ref().map(Difference::is_empty);
-            status = status.max(Status::finding_if(!agrees.unwrap_or(self.rungs.is_empty())));
+            // With no results, only a rung that is sealed and still open is in order.
+            status = status.max(Status::finding_if(!agrees.unwrap_or(project.rungs()?.contains(rung))));
             match (self.format, &difference) {
                 (Format::Json, _) => {
                     let difference = difference.as_ref().map(report::json::difference);

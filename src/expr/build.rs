@@ -94,6 +94,14 @@ impl Lets {
         read
     }
 
+    /// The same, but a stream that the body reads just once takes the place of that read, and so stays unbuilt.
+    pub fn around_lazily(self, body: Ir) -> Ir {
+        self.0.into_iter().rev().fold(body, |body, (id, value)| {
+            let inlined = value.is_stream().then(|| body.with_local(id, &value)).flatten();
+            inlined.unwrap_or_else(|| Self(vec![(id, value)]).around(body))
+        })
+    }
+
     pub fn around(self, body: Ir) -> Ir {
         self.0.into_iter().rev().fold(body, |body, (id, value)| {
             let ty = body.ty.clone();

@@ -254,10 +254,25 @@ impl Ir {
 
     /// The same operation on other arguments.
     pub fn with_args(&self, args: Vec<Ir>) -> Self {
-        let uses = if matches!(self.op, Op::Aggregate(_) | Op::At(..)) { self.uses.clone() } else { Uses::default() };
+        let uses = Uses { params: self.uses.params.clone(), ..Uses::default() };
         let rebuilt = Self::using(self.op.clone(), args, self.ty.clone(), uses);
         self.site.get().map(|site| rebuilt.site.set(site.clone()));
         rebuilt
+    }
+
+    /// This with `value` in place of a local, if it reads the local once, outside any loop or aggregate.
+    pub fn with_local(&self, id: u32, value: &Ir) -> Option<Self> {
+        let mut readers = (0..self.args.len()).filter(|&place| self.args[place].uses.locals.contains(&id));
+        match (&self.op, readers.next(), readers.next()) {
+            (Op::Local(local), ..) if *local == id => Some(value.clone()),
+            (Op::Each { .. } | Op::Fold { .. }, Some(1..), _) | (Op::Aggregate(_) | Op::At(..), ..) => None,
+            (_, Some(place), None) => {
+                let mut args = self.args.clone();
+                args[place] = deeper(|| args[place].with_local(id, value))?;
+                Some(self.with_args(args))
+            }
+            _ => None,
+        }
     }
 
     pub fn named(mut self) -> Self {

@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::Plan;
 use crate::data::{Digest, Digester, Packed};
-use crate::expr::Mistake;
+use crate::expr::{Mistake, Read, Term};
 use crate::games::{Kind, Params, Refusal};
-use crate::spec::{Axis, Spec, list_depth};
+use crate::spec::{Axis, Entry, Spec, list_depth};
 
 /// Small rungs are hashed faster than a thread wakes.
 const CELLS_A_TASK: usize = 2048;
@@ -39,6 +39,17 @@ impl Plan {
             }
         }
         self.add_params(&mut digester, cell, &self.by_name(self.rules.reads.clone())).finish()
+    }
+
+    /// What a prediction means. A fixed free parameter is a constant of the claim, just as a definition is.
+    pub(super) fn revision(&self, spec: &Spec, terms: &[&Term]) -> Digest {
+        let is_constant = |param: &usize| {
+            let named = |entry: &Entry<_>| entry.name == self.params[*param].0;
+            let is_free = !self.game_params.contains(param) && !self.rules.reads.contains(param);
+            is_free && spec.params.iter().any(named) && !spec.cases.iter().flatten().any(named)
+        };
+        let constants = terms.iter().flat_map(|term| term.reads(Read::Param)).filter(is_constant).collect();
+        self.add_params(&mut self.meaning(terms), 0, &self.by_name(constants)).finish()
     }
 
     fn by_name(&self, mut params: Vec<usize>) -> Vec<usize> {

@@ -184,7 +184,7 @@ impl Plan {
                 claim: entry.value.claim.clone(),
                 filter: entry.value.filter_text.clone(),
                 expect: entry.value.expect_text.clone(),
-                revision: self.meaning(&both).finish(),
+                revision: self.revision(spec, &both),
                 of_rung,
                 spans_cells: both.iter().any(|term| term.spans_cells()),
             });

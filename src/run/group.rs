@@ -1,5 +1,6 @@
 //! Computes the missing statistics of cells that share one solve.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, OnceLock};
 
 use indicatif::HumanBytes;
@@ -26,21 +27,24 @@ impl Done {
     }
 }
 
+/// A bug that panics fails these cells, and no others.
 pub fn compute(plan: &Plan, sheet: &Sheet, cells: &[usize], watch: &Arc<Watch>) -> Vec<Done> {
+    let outcome = std::panic::catch_unwind(AssertUnwindSafe(|| attempt(plan, sheet, cells, watch)));
+    outcome
+        .unwrap_or_else(|_| Err(Fault::invalid("rungs met a bug of its own; please report it with this spec")))
+        .unwrap_or_else(|fault| {
+            let failed = |&cell: &usize| Done {
+                cell,
+                values: sheet.missing(cell).map(|entry| (entry, Err(fault.clone()))).collect(),
+            };
+            cells.iter().map(failed).collect()
+        })
+}
+
+fn attempt(plan: &Plan, sheet: &Sheet, cells: &[usize], watch: &Arc<Watch>) -> Result<Vec<Done>> {
     let values = Arc::new(Store::new(watch.clone()));
     let rows: Vec<_> = cells.iter().map(|&cell| plan.row(cell)).collect();
-    let family = match Context::family(&plan.program, &rows, &values, watch) {
-        Ok(family) => family,
-        Err(fault) => {
-            return cells
-                .iter()
-                .map(|&cell| Done {
-                    cell,
-                    values: sheet.missing(cell).map(|entry| (entry, Err(fault.clone()))).collect(),
-                })
-                .collect();
-        }
-    };
+    let family = Context::family(&plan.program, &rows, &values, watch)?;
     let (mut wanted, mut columns) = (Vec::new(), None);
     for (context, &cell) in family.iter().zip(cells) {
         let mut slots = Vec::new();
@@ -71,7 +75,7 @@ pub fn compute(plan: &Plan, sheet: &Sheet, cells: &[usize], watch: &Arc<Watch>) 
         cell,
         values: sheet.missing(cell).map(|entry| (entry, value(plan, &session, context, entry))).collect(),
     };
-    family.iter().zip(cells).map(done).collect()
+    Ok(family.iter().zip(cells).map(done).collect())
 }
 
 /// Gives a statistic's slot its cached value.

@@ -8,7 +8,8 @@ use crate::expr::ir::{Ir, Prim};
 use crate::expr::syntax::Mistake;
 
 pub fn sum(args: &mut Args<'_>) -> Built {
-    let (list, start) = (args.list(0)?, args.get(1).map_or(Ok(int(0)), Arg::data)?);
+    let (list, start) =
+        (args.list(0)?, args.get(1).cloned().or(args.keyword("start")).map_or(Ok(int(0)), |start| start.data())?);
     if start.ty.item().is_some() {
         return arithmetic("+", start, list.each(|part, _| part.list())?);
     }

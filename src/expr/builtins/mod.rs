@@ -43,7 +43,7 @@ const PYTHON: &str = "as in Python";
 pub static BUILTINS: &[Builtin] = &[
     declare("range", "start, stop?, step?", PYTHON, lists::range_of),
     declare("len", "xs", PYTHON, lists::len),
-    declare("sum", "xs, start?", PYTHON, folds::sum),
+    declare("sum", "xs, start?, start=", PYTHON, folds::sum),
     declare("min", "xs, ..., key=, default=", PYTHON, |args| folds::extreme(args, false)),
     declare("max", "xs, ..., key=, default=", PYTHON, |args| folds::extreme(args, true)),
     declare("abs", "x", PYTHON, numbers::abs),

@@ -1,10 +1,12 @@
 //! Indexes, slices and fields.
 
 use crate::data::Type;
-use crate::expr::build::{Built, Lets, int, pack, range, tuple};
+use crate::expr::build::{Built, Lets, int, pack, range, single, tuple};
 use crate::expr::builtins;
 use crate::expr::ir::{Ir, Op, Prim};
 use crate::expr::syntax::Mistake;
+
+const OUT_OF_RANGE: &str = "the index is out of range";
 
 pub fn index(whole: Ir, index: Ir) -> Built {
     let mut whole = whole.unwrapped();
@@ -19,6 +21,13 @@ pub fn index(whole: Ir, index: Ir) -> Built {
     }
     if !matches!(whole.ty, Type::Text | Type::Word) {
         whole = whole.list()?;
+    }
+    if matches!(whole.op, Op::Each { .. } | Op::Let(_))
+        && whole.is_stream()
+        && index.constant().is_some_and(|place| place >= 0)
+    {
+        let found = whole.each(|item, place| Ok(single(item).only_if(place.prim(Prim::Equal, &index))))?.first();
+        return found.bind(|found| Ok(found.part(1).given(found.part(0), OUT_OF_RANGE)));
     }
     let mut lets = Lets::default();
     // A few items that are written out stay in registers.
@@ -37,7 +46,7 @@ pub fn index(whole: Ir, index: Ir) -> Built {
         (_, Type::List(_)) => whole.element(&place),
         _ => whole.letter(&place),
     };
-    Ok(lets.around(item.given(place.prim(Prim::Below, &len), "the index is out of range")))
+    Ok(lets.around(item.given(place.prim(Prim::Below, &len), OUT_OF_RANGE)))
 }
 
 /// Binds a list, leaving a range unbuilt.

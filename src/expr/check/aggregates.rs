@@ -141,7 +141,9 @@ impl Checker {
             .find(|declared| declared.name == name)
             .ok_or_else(|| Mistake::new("unknown aggregate"))?;
         let outer = (std::mem::replace(&mut self.mode.in_row, true), std::mem::take(&mut self.mode.strict));
+        self.mode.aggregates += 1;
         let mut args = self.args(&term.children, locals)?;
+        self.mode.aggregates -= 1;
         (self.mode.in_row, self.mode.strict) = outer;
 
         let mut names: Vec<&str> = keywords.iter().map(|keyword| keyword.as_deref().unwrap_or("")).collect();
@@ -169,7 +171,9 @@ fn check_arguments(declared: &Declared, names: &[&str], args: &[Arg], terms: &[A
     }
     let misnamed = |at: &usize| !names[*at].is_empty() && declared.takes.get(*at) != Some(&names[*at]);
     if let Some(at) = (0..names.len()).find(misnamed) {
-        return Err(Mistake::unknown("keyword", names[at], ["where"]).at(&args[at].span));
+        return Err(Mistake::new(format!("`{}=` does not belong here", names[at]))
+            .at(&args[at].span)
+            .help(format!("write `{usage}`")));
     }
     let mistake = Mistake::new(format!("wrong number of arguments for `{usage}`"));
     match args.get(declared.takes.len()) {

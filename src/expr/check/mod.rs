@@ -60,7 +60,8 @@ pub struct Statistic {
 #[derive(Clone)]
 pub enum Meaning {
     Data(Ir),
-    Lambda(Arc<Term>, Rc<[Meaning]>),
+    /// With the variables that it sees and, if it was made in a row expression, under how many aggregates.
+    Lambda(Arc<Term>, Rc<[Meaning]>, Option<u32>),
     Builtin(&'static str),
 }
 
@@ -104,6 +105,8 @@ pub struct Checker {
 #[derive(Default)]
 struct Mode {
     in_row: bool,
+    /// How many enclose the term.
+    aggregates: u32,
     /// Whether `==` and `in` refuse `None`, as they do in a prediction.
     strict: bool,
     failing_rows: Vec<u32>,
@@ -208,7 +211,13 @@ impl Checker {
         Ok(Meaning::Data(match &term.head {
             Head::Local(back) => return Ok(locals[locals.len() - 1 - back].clone()),
             Head::Builtin(name) => return Ok(Meaning::Builtin(name)),
-            Head::Lambda(_) => return Ok(Meaning::Lambda(term.clone(), locals.into())),
+            Head::Lambda(_) => {
+                return Ok(Meaning::Lambda(
+                    term.clone(),
+                    locals.into(),
+                    self.mode.in_row.then_some(self.mode.aggregates),
+                ));
+            }
             Head::Call(keywords) => return self.call(term, keywords, locals),
             Head::Read(Read::Definition, ..) => match self.arg(&children[0], &[])?.meaning {
                 Meaning::Data(ir) => ir.named(),

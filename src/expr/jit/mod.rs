@@ -4,6 +4,7 @@
 //! fused (`streams`). A fault leaves through one exit, with the number of rows done.
 
 mod arithmetic;
+mod collect;
 mod emit;
 mod streams;
 mod unrolled;

@@ -6,7 +6,6 @@ use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value, condcodes::IntCC, 
 use cranelift_frontend::Variable;
 
 use super::emit::{Emitter, Words};
-use crate::data::Type;
 use crate::expr::ir::{Node, Op};
 use crate::expr::machine::{self, FUEL, Frame};
 use crate::limits::deeper;
@@ -18,7 +17,7 @@ type Sink<'s, 'a> = &'s mut dyn FnMut(&mut Emitter<'a>, Words);
 
 /// Whether a loop frees what each step allocated.
 #[derive(Clone, Copy)]
-enum Tidy {
+pub enum Tidy {
     Never,
     Always,
     /// Unless the step changed this variable, which shows that something was kept.
@@ -32,18 +31,8 @@ enum Tidy {
     },
 }
 
-/// A list under construction in the arena.
-#[derive(Clone, Copy)]
-struct Growing {
-    start: Variable,
-    len: Variable,
-    capacity: Variable,
-    width: usize,
-    tidy: Tidy,
-}
-
 /// A list whose length is known ahead of its loop.
-enum Counted {
+pub enum Counted {
     Range { start: Value, step: Value },
     Stored { start: Value, width: usize },
 }
@@ -52,15 +41,37 @@ impl<'a> Emitter<'a> {
     pub fn fold(&mut self, node: &Node, item: u32, total: u32) -> Words {
         let totals: Vec<Variable> = self.value(&node.args[1]).into_iter().map(|word| self.variable(word)).collect();
         let current = |this: &mut Self| totals.iter().map(|&total| this.code.use_var(total)).collect::<Words>();
-        let tidy = if node.ty.is_inline() && node.args_allocate(false) { Tidy::Always } else { Tidy::Never };
+        let zero = self.int(0);
+        // A total that points to memory keeps only the steps that changed it.
+        let changes = self.variable(zero);
+        let tidy = match node.args_allocate(false) {
+            true if node.ty.is_inline() => Tidy::Always,
+            true => Tidy::Unless(changes),
+            false => Tidy::Never,
+        };
         self.each(&node.args[0], tidy, &mut |this, words| {
             let so_far = current(this);
-            this.locals.extend([(item, words), (total, so_far)]);
-            for (&total, word) in totals.iter().zip(this.value(&node.args[2])) {
-                this.code.def_var(total, word);
+            let next = this.with_locals([(item, words), (total, so_far.clone())], |this| this.value(&node.args[2]));
+            for ((&total, old), new) in totals.iter().zip(so_far).zip(next) {
+                this.code.def_var(total, new);
+                if let Tidy::Unless(_) = tidy {
+                    let (count, differs) = (this.code.use_var(changes), this.code.ins().bxor(old, new));
+                    let more = this.code.ins().iadd_imm_s(count, 1);
+                    let count = this.code.ins().select(differs, more, count);
+                    this.code.def_var(changes, count);
+                }
             }
         });
         current(self)
+    }
+
+    /// Emits a consumer of a stream. It may loop over that very stream again, so the stream's locals are put back after.
+    fn with_locals<T>(&mut self, locals: [(u32, Words); 2], consumer: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.locals.clone();
+        self.locals.extend(locals);
+        let result = consumer(self);
+        self.locals = outer;
+        result
     }
 
     pub fn first(&mut self, node: &Node) -> Words {
@@ -77,108 +88,6 @@ impl<'a> Emitter<'a> {
         let none = vec![self.int(0); node.width];
         self.jump(found, &none);
         self.arrive(found)
-    }
-
-    /// Builds a list.
-    pub fn collect(&mut self, node: &Node) -> Words {
-        let item = node.ty.item().unwrap_or(Type::Nothing);
-        let zero = self.int(0);
-        let [start, len, capacity] = [(); 3].map(|()| self.variable(zero));
-        let inner =
-            if item == Type::Text { Some(Type::Int) } else { item.item().filter(|_| matches!(item, Type::List(_))) };
-        let tidy = match inner.filter(Type::is_inline) {
-            _ if !node.allocates_streamed => Tidy::Never,
-            // What a row makes is freed with its batch, but what is made once stays for the whole cell.
-            Some(inner) if self.runs_once => Tidy::Compact { start, len, capacity, inner_width: inner.width() },
-            _ => Tidy::Unless(if item.is_inline() { capacity } else { len }),
-        };
-        self.append(node, Growing { start, len, capacity, width: item.width(), tidy });
-        vec![self.code.use_var(start), self.code.use_var(len)]
-    }
-
-    fn append(&mut self, node: &Node, list: Growing) {
-        let args = &node.args;
-        deeper(|| match node.op {
-            Op::Items => {
-                let items: Vec<Words> = args.iter().map(|item| self.value(item)).collect();
-                if !items.is_empty() {
-                    let count = self.int(items.len() as i64);
-                    self.reserve(node, list, count);
-                }
-                items.iter().for_each(|item| self.push(list, item));
-            }
-            Op::Concat => args.iter().for_each(|part| self.append(part, list)),
-            Op::Let(_) | Op::Check(..) => {
-                self.enter(node);
-                self.append(&args[1], list);
-            }
-            Op::If => drop(self.either(&args[0], 0, |this, arm| {
-                this.append(&args[arm], list);
-                vec![]
-            })),
-            // One item for each of a known number: make room once, ahead of the loop.
-            Op::Each { item, index }
-                if is_counted(&args[0]) && matches!(args[1].op, Op::Items) && args[1].args.len() == 1 =>
-            {
-                let (source, count) = self.counted(&args[0]);
-                self.reserve(node, list, count);
-                let tidy = if let Tidy::Compact { .. } = list.tidy { list.tidy } else { Tidy::Never };
-                self.visit(node, &source, count, tidy, &mut |this, words, place| {
-                    this.locals.extend([(item, words), (index, vec![place])]);
-                    let made = this.value(&args[1].args[0]);
-                    this.push(list, &made);
-                });
-            }
-            Op::Each { .. } => self.each_body(node, list.tidy, &mut |this| this.append(&args[1], list)),
-            _ => {
-                let (source, count) = self.counted(node);
-                self.reserve(node, list, count);
-                self.visit(node, &source, count, Tidy::Never, &mut |this, words, _| this.push(list, &words));
-            }
-        });
-    }
-
-    fn reserve(&mut self, node: &Node, list: Growing, more: Value) {
-        let [start, len, capacity] = [list.start, list.len, list.capacity].map(|variable| self.code.use_var(variable));
-        let room = self.code.ins().isub(capacity, len);
-        let short = self.code.ins().icmp(IntCC::UnsignedLessThan, room, more);
-        let (lacking, on_top, elsewhere, done) = (self.block(0), self.block(0), self.cold_block(), self.block(0));
-        self.code.ins().brif(short, lacking, &[], done, &[]);
-
-        // A new list, or the arena's latest, takes just what it lacks without a call. Most lists are small and new.
-        self.code.switch_to_block(lacking);
-        let mark = self.mark();
-        let (next, free) = (mark[0], self.code.ins().isub(mark[1], mark[0]));
-        let base = self.code.ins().select(capacity, start, next);
-        let end = self.address(base, capacity, list.width);
-        let item_bytes = self.int(8 * list.width.max(1) as i64);
-        let items_free = self.code.ins().udiv(free, item_bytes);
-        let is_latest = self.code.ins().icmp(IntCC::Equal, end, next);
-        let fits = self.code.ins().icmp(IntCC::UnsignedLessThanOrEqual, more, items_free);
-        let extends = self.code.ins().band(is_latest, fits);
-        self.code.ins().brif(extends, on_top, &[], elsewhere, &[]);
-
-        self.code.switch_to_block(on_top);
-        let wanted = self.code.ins().iadd(len, more);
-        let end = self.address(base, wanted, list.width);
-        self.release(&[end]);
-        self.code.def_var(list.start, base);
-        self.code.def_var(list.capacity, wanted);
-        self.jump(done, &[]);
-
-        self.code.switch_to_block(elsewhere);
-        let width = self.int(list.width as i64);
-        let grown = self.call(machine::grow, node, &[start, len, capacity, more, width], 2);
-        self.code.def_var(list.start, grown[0]);
-        self.code.def_var(list.capacity, grown[1]);
-        self.jump(done, &[]);
-        self.code.switch_to_block(done);
-    }
-
-    fn push(&mut self, list: Growing, item: &[Value]) {
-        let (start, place) = (self.code.use_var(list.start), self.increase(list.len));
-        let address = self.address(start, place, list.width);
-        self.store(address, 0, item);
     }
 
     /// Emits `sink` for each item of a list.
@@ -220,17 +129,16 @@ impl<'a> Emitter<'a> {
     }
 
     /// Emits `body` with the locals of an `Each` bound to each item of its list in turn.
-    fn each_body(&mut self, node: &Node, tidy: Tidy, body: &mut dyn FnMut(&mut Self)) {
+    pub fn each_body(&mut self, node: &Node, tidy: Tidy, body: &mut dyn FnMut(&mut Self)) {
         let (locals, zero) = (node.op.binds(), self.int(0));
         let counter = self.variable(zero);
         self.each(&node.args[0], tidy, &mut |this, words| {
             let place = this.increase(counter);
-            this.locals.extend([(locals[0], words), (locals[1], vec![place])]);
-            body(this);
+            this.with_locals([(locals[0], words), (locals[1], vec![place])], &mut *body);
         });
     }
 
-    fn counted(&mut self, node: &Node) -> (Counted, Value) {
+    pub fn counted(&mut self, node: &Node) -> (Counted, Value) {
         if let Op::Range = node.op {
             let words = self.values(node);
             return (Counted::Range { start: words[0], step: words[1] }, words[2]);
@@ -240,7 +148,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Loops over `count` items, giving `body` each and its index.
-    fn visit(
+    pub fn visit(
         &mut self,
         node: &Node,
         source: &Counted,
@@ -355,8 +263,4 @@ impl<'a> Emitter<'a> {
         let empty = self.code.ins().icmp_imm_s(IntCC::SignedLessThan, left, 0);
         self.rarely(empty, |this| drop(this.call(machine::refuel, node, &[], 0)));
     }
-}
-
-fn is_counted(list: &Node) -> bool {
-    matches!(list.op, Op::Range) || !list.is_stream()
 }

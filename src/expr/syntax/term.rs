@@ -184,7 +184,9 @@ fn meaning(head: &Head, children: &[Arc<Term>]) -> Digest {
     };
     let mut digester = Digester::default();
     match head {
-        Head::Read(Read::Definition | Read::Stat | Read::Summary, ..) => return children[0].meaning,
+        Head::Read(Read::Definition, ..) => return children[0].meaning,
+        // Not quite its body: it is read as results hold it, with the items of a list widened to one type.
+        Head::Read(Read::Stat | Read::Summary, ..) => digester.add("statistic"),
         Head::Read(Read::Param, _, name) => digester.add("parameter").add(name),
         Head::Read(Read::Column, _, name) => digester.add("column").add(name),
         Head::Read(Read::Fact, _, name) => digester.add("fact").add(name),
