@@ -177,6 +177,53 @@ fn rewording_renaming_and_a_lost_cache_change_nothing() {
 }
 
 #[test]
+fn a_renamed_spec_keeps_its_standings() {
+    let cases = [(&["seal"][..], "forecast"), (&["seal", "run"], "forecast"), (&["run"], "same-run")];
+    // The larger sets have files of their own.
+    for ((commands, standing), last) in cases.into_iter().flat_map(|case| [(case, 7), (case, 300)]) {
+        let project = Project::with("c", &spec(&format!("'range({})'", 2 * last)));
+        project.rungs(&["run", "--set", &format!("cap=range({last})")]).exits(0);
+        commands.iter().for_each(|command| drop(project.rungs(&[command]).exits(0)));
+        project.commit();
+        project.git(&["mv", "sweeps/c.toml", "sweeps/b.toml"]);
+        project.rungs(&["seal"]).exits(0);
+        fs::rename(project.path("sweeps/b.toml"), project.path("sweeps/a.toml")).unwrap();
+        project.rungs(&["run"]).exits(0);
+        assert_eq!(ledger(&project).matches(r#""event":"seal""#).count(), 1);
+        for old in ["results/b", "results/c"] {
+            fs::remove_dir_all(project.path(old)).unwrap();
+        }
+        assert_eq!(standings(&project), [vec!["fit"; last], vec![standing; last]].concat(), "{commands:?}");
+    }
+}
+
+#[test]
+fn another_rung_lends_only_a_users_seal_and_only_for_unseen_cells() {
+    for (commands, unseen) in [(&["seal", "run"][..], "forecast"), (&["run"], "same-run")] {
+        let project = Project::with("b", &spec("[5]"));
+        commands.iter().for_each(|command| drop(project.rungs(&[command]).exits(0)));
+        project.spec("a", &spec("[5, 6]"));
+        assert_eq!(standings(&project), ["fit", unseen]);
+    }
+}
+
+#[test]
+fn a_revision_that_comes_back_is_current_again() {
+    let project = Project::new();
+    for most in ["most", "most + 1", "most", "most + 1", "most"] {
+        project.spec("a", &spec("[5]").replace("<= most", &format!("<= {most}")));
+        project.rungs(&["seal"]).exits(0);
+        let current: Vec<_> = scoreboard(&project).into_iter().filter(|score| score["current"] == true).collect();
+        assert_eq!(current.len(), 1);
+        assert_eq!(current[0]["expect"], format!("losing <= {most}"));
+    }
+    let before = ledger(&project);
+    project.rungs(&["seal"]).exits(0);
+    assert_eq!(ledger(&project), before);
+    assert_eq!(standings(&project), ["forecast"]);
+}
+
+#[test]
 fn a_clock_set_back_changes_no_standing() {
     let project = Project::with("a", &spec("[5]"));
     project.rungs(&["seal"]).exits(0);

@@ -32,12 +32,28 @@ pub enum Event {
         cells: Set,
     },
     Seal(Box<Seal>),
+    /// A revision that was sealed, and then edited or deleted, is in the spec again.
+    Restore {
+        prediction: String,
+        revision: String,
+    },
     Score(Scoring),
     #[serde(other)]
     Unknown,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+impl Event {
+    /// The name and the revision of the prediction that it puts forward.
+    fn statement(&self) -> Option<(&str, &str)> {
+        match self {
+            Self::Seal(seal) => Some((&seal.wording.name, &seal.wording.revision)),
+            Self::Restore { prediction, revision } => Some((prediction, revision)),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Seal {
     #[serde(flatten)]
     pub wording: Wording,
@@ -52,7 +68,7 @@ pub struct Seal {
     pub grid: Option<Set>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Scoring {
     pub prediction: String,
     pub revision: String,
@@ -102,6 +118,13 @@ impl Ledger {
         self.text += &format!("{}\n", serde_json::json!(event));
         self.events.push(event);
         self.grown = true;
+    }
+
+    /// Adds it unless the same line is there.
+    pub fn add_once(&mut self, event: Event) {
+        if !self.text.contains(&serde_json::json!(event).to_string()) {
+            self.add(event);
+        }
     }
 
     /// Adds the new lines to `changes`.
@@ -157,13 +180,17 @@ impl Ledger {
         Ok(known)
     }
 
+    /// The path of the folder's spec, from the folder.
+    pub fn owner(&self) -> Option<&String> {
+        self.events.iter().rev().find_map(|event| if let Event::Spec { path } = event { Some(path) } else { None })
+    }
+
     /// Makes `spec` the folder's owner, unless another spec that still exists is.
     pub fn claim_for(&mut self, folder: &Folder, spec: &Path) -> Result<()> {
         let Some(home) = fs::canonicalize(&folder.path).if_present("open", &folder.path)? else { return Ok(()) };
         // A spec that was read from a pipe has no place of its own.
         let Ok(spec) = fs::canonicalize(spec) else { return Ok(()) };
-        let recorded =
-            self.events.iter().rev().find_map(|e| if let Event::Spec { path } = e { Some(path) } else { None });
+        let recorded = self.owner();
         match recorded.and_then(|path| fs::canonicalize(home.join(path)).ok()) {
             Some(owner) if owner == spec => {}
             Some(owner) if owner.file_stem() == spec.file_stem() => {
@@ -179,20 +206,25 @@ impl Ledger {
         Ok(())
     }
 
+    /// Whether a revision has since given way: to another of that name, or to a run that did not score it.
+    pub fn is_overtaken(&self, name: &str, revision: &str) -> bool {
+        let unscored = self.scorings_of(revision).next().is_none();
+        let mut since = self.events.iter().rev().take_while(|event| event.statement() != Some((name, revision)));
+        since.any(|event| match event.statement() {
+            Some((later, _)) => later == name,
+            None => unscored && matches!(event, Event::Score(_)),
+        })
+    }
+
     /// Adds what the ledger knows to the scores of the spec's predictions, and then every other revision.
     pub fn complete(&self, scoreboard: &mut Vec<Score>) {
-        for (place, event) in self.events.iter().enumerate() {
-            let Event::Seal(seal) = event else { continue };
+        for seal in self.seals() {
             if scoreboard.iter().any(|score| score.wording.revision == seal.wording.revision) {
                 continue;
             }
             let last = self.scorings_of(&seal.wording.revision).next_back();
-            let overtaken = self.events[place + 1..].iter().any(|later| match later {
-                Event::Seal(later) => later.wording.name == seal.wording.name && later.wording != seal.wording,
-                later => matches!(later, Event::Score(_)),
-            });
             let score = Score::new(seal.wording.clone(), last.map(|last| last.marks.clone()).unwrap_or_default());
-            let current = last.is_none() && !overtaken;
+            let current = last.is_none() && !self.is_overtaken(&seal.wording.name, &seal.wording.revision);
             scoreboard.push(Score { current, in_results: false, scored: last.is_some(), ..score });
         }
         for score in scoreboard {
