@@ -167,6 +167,50 @@ fn a_task_is_given_up_after_three_losses() {
 }
 
 #[test]
+fn a_task_that_gave_answers_is_no_loss_to_its_other_cells() {
+    if !has_cluster() {
+        return;
+    }
+    // Each cell is answered after a second, with a timeout.
+    let project = Project::with("preempted", &SLOW.replace("[10, 2_000_000_000]", "'range(10**13, 10**13 + 10)'"));
+    let child = start(&project, &["--tasks=1", "--timeout=1s"]);
+    for array in 0..3 {
+        running::until(|| tasks("preempted", "all", "%i").len() > array);
+        let folder = std::fs::read_dir(project.path(".rungs/slurm")).unwrap().next().unwrap().unwrap().path();
+        let size = || folder.join(format!("{array}-0.task")).metadata().unwrap().len();
+        // A record's header is written ahead of its body.
+        let with_header = size() + 24;
+        running::until(|| size() > with_header);
+        slurm("scancel", &["--name=rungs-preempted"]);
+    }
+    running::finish(child).exits(1);
+    assert_eq!(tasks("preempted", "all", "%i").len(), 4);
+    assert!(!project.json(&["show", "preempted"]).to_string().contains("was lost"));
+}
+
+#[test]
+fn what_a_killed_runs_tasks_finished_is_kept_under_another_plan_or_limit() {
+    if !has_cluster() {
+        return;
+    }
+    let sound = SPEC.replace("1 // (n - 5)", "n");
+    let grown = sound.replace("[3, 4]", "[2, 3, 4]");
+    for (rung, spec, option) in [("grown", &grown, "--tasks=1"), ("limited", &sound, "--memory=1G")] {
+        let project = Project::with(rung, &sound);
+        let mut child = start(&project, &["--tasks=1", "--sbatch=--hold"]);
+        running::until(|| !tasks(rung, "PENDING", "%i").is_empty());
+        child.kill().unwrap();
+        child.wait().unwrap();
+        slurm("scontrol", &["release", &tasks(rung, "PENDING", "%i")[0]]);
+        running::until(|| tasks(rung, "COMPLETED", "%i").len() == 1);
+
+        project.spec(rung, spec);
+        assert_eq!(run(&project, &[option, "--format=json"]).exits(0).json()[0]["cached"], 20);
+        project.rungs(&["verify"]).exits(0);
+    }
+}
+
+#[test]
 fn a_run_after_a_killed_one_picks_up_its_jobs() {
     if !has_cluster() {
         return;
@@ -181,7 +225,8 @@ fn a_run_after_a_killed_one_picks_up_its_jobs() {
     slurm("scontrol", &["release", &held[0]]);
     running::until(|| tasks("killed", "COMPLETED", "%i").len() == 1);
 
-    let mut child = start(&project, &[]);
+    // On a machine with less memory, the default budget is another.
+    let mut child = running::start(&mut project.after("ulimit -v 2000000", &["run", "--on", "slurm"]));
     assert_eq!(running::first_remark(&mut child), "killed: picked up 1 task from an earlier run");
     slurm("scontrol", &["release", &held[1]]);
     running::finish(child).exits(1);

@@ -21,7 +21,7 @@ pub struct Options {
     threads: Option<u16>,
     /// The memory budget, such as 8G [default: 80% of what there is]
     #[arg(long, global = true, value_name = "SIZE", value_parser = size)]
-    memory: Option<u64>,
+    pub memory: Option<u64>,
     /// The time allowed to one cell, such as 10m
     #[arg(long, global = true, value_name = "TIME", value_parser = duration)]
     timeout: Option<Duration>,

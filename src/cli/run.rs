@@ -125,6 +125,7 @@ impl Run {
             tasks: self.tasks.map(|tasks| tasks as usize),
             overrides: self.sets.clone(),
             budget: options.cell_budget(),
+            budget_is_given: options.memory.is_some(),
             notify: |news| note(news),
         };
         Ok(Settings { cluster: Some(cluster), ..options.settings() })

@@ -45,6 +45,9 @@ pub fn compute(
     settings: &Settings,
     report: &mut dyn FnMut(Progress),
 ) -> store::Result<Computed> {
+    if let (Some(cluster), Some(cache)) = (&settings.cluster, &mut cache) {
+        cluster.salvage(plan, settings.timeout, cache)?;
+    }
     let mut sheet = Sheet::load(plan, cache.as_deref_mut())?;
     let groups = plan.groups(&sheet);
     let cells = groups.iter().map(|group| group.cells.len()).sum();

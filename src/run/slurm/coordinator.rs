@@ -233,7 +233,8 @@ impl<'a> Coordinator<'a> {
                 owed.task = None;
                 if task.memory > 0 {
                     was_lost = true;
-                    owed.losses += 1;
+                    // A task that answered some cells was cut short, and may never have started on this one.
+                    owed.losses += u8::from(task.answers == 0);
                 }
                 if listed.get(&place).is_some_and(|listed| listed.state == "OUT_OF_MEMORY") {
                     owed.memory = task.memory.saturating_mul(GROWTH);

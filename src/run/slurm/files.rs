@@ -26,6 +26,19 @@ pub struct Job {
     pub overrides: Vec<String>,
     pub timeout: Option<Duration>,
     pub budget: u64,
+    pub budget_is_given: bool,
+}
+
+impl Job {
+    pub fn read(folder: &Path) -> Option<Self> {
+        Records::at(folder.join(JOB)).read()
+    }
+
+    /// Whether its tasks answer the questions of `other`, within the limits that the user set there.
+    pub fn serves(&self, other: &Self) -> bool {
+        let terms = |job: &Self| (job.plan, job.timeout, job.budget_is_given.then_some(job.budget));
+        terms(self) == terms(other)
+    }
 }
 
 pub fn fingerprint(plan: &Plan) -> [u8; 16] {

@@ -16,13 +16,14 @@ use std::time::Duration;
 pub use worker::work;
 
 use self::coordinator::Coordinator;
-use self::files::{Job, Records, cannot};
+use self::files::{Answer, Job, Order, Records, cannot};
 use self::queue::Queue;
 use super::local::{self, Sink};
+use super::{Done, remember};
 use crate::data::Digester;
 use crate::limits::{self, Result};
 use crate::plan::{Group, Plan, Sheet};
-use crate::store;
+use crate::store::{self, Cache};
 
 #[derive(Clone, Debug)]
 pub struct Cluster {
@@ -37,6 +38,8 @@ pub struct Cluster {
     pub overrides: Vec<String>,
     /// The memory allowed to one cell, which may be more than this machine has.
     pub budget: u64,
+    /// If not, the budget is the default of the machine that submits.
+    pub budget_is_given: bool,
     /// Tells the user of jobs that are submitted, picked up or lost.
     pub notify: fn(&str),
 }
@@ -48,6 +51,29 @@ impl Cluster {
         Queue::new(self.home.join(name.to_string()), rung, &self.options)
     }
 
+    fn job(&self, plan: &Plan, timeout: Option<Duration>) -> Job {
+        let (spec, overrides) = (plan.outline.spec.clone(), self.overrides.clone());
+        let Self { budget, budget_is_given, .. } = *self;
+        Job { plan: files::fingerprint(plan), spec, overrides, timeout, budget, budget_is_given }
+    }
+
+    /// Caches the values that an earlier run's tasks have found, if this run is not going to pick those tasks up.
+    pub(super) fn salvage(&self, plan: &Plan, timeout: Option<Duration>, cache: &mut Cache) -> store::Result<()> {
+        let queue = self.queue(plan);
+        let stale = Job::read(&queue.folder).filter(|old| !old.serves(&self.job(plan, timeout)));
+        // Another build's plan does not check, and its values would be of no use.
+        let Some(old_plan) = stale.and_then(|old| worker::plan(&old).ok()) else { return Ok(()) };
+        queue.cancel()?;
+        for place in queue.places()? {
+            let mut records = Records::at(queue.file(place, "task"));
+            records.read::<Vec<Order>>();
+            while let Some(answers) = records.read::<Vec<Answer>>() {
+                remember(&old_plan, &answers.into_iter().map(Done::from).collect::<Vec<_>>(), cache)?;
+            }
+        }
+        cache.flush()
+    }
+
     pub(super) fn execute(
         &self,
         plan: &Plan,
@@ -56,16 +82,21 @@ impl Cluster {
         timeout: Option<Duration>,
         sink: Sink<'_>,
     ) -> store::Result<()> {
-        let (groups, hopeless) = self.sort_out(plan, groups);
+        let (queue, job) = (self.queue(plan), self.job(plan, timeout));
+        let earlier = Job::read(&queue.folder).filter(|old| old.serves(&job));
+        // Work that a larger machine submitted is not given up because a smaller one picks it up.
+        let cluster = Self { budget: earlier.as_ref().map_or(0, |old| old.budget).max(self.budget), ..self.clone() };
+        let (groups, hopeless) = cluster.sort_out(plan, groups);
         // These fail at once, and need no node for that.
         local::execute(plan, sheet, hopeless, timeout, &mut |done, _| sink(done, 0.0))?;
-        let queue = self.queue(plan);
         if groups.is_empty() {
             return Ok(if queue.folder.exists() { queue.cancel() } else { Ok(()) }?);
         }
-        self.open(plan, &queue, timeout)?;
+        if earlier.is_none() {
+            start_afresh(&queue, &job)?;
+        }
         let _cancels_its_jobs_first = limits::delay_exit();
-        Coordinator::new(self, queue, plan, sheet, groups).run(sink)
+        Coordinator::new(&cluster, queue, plan, sheet, groups).run(sink)
     }
 
     /// Parts the groups that fit the budget from the cells that would not fit it even alone.
@@ -80,27 +111,18 @@ impl Cluster {
         (fitting, hopeless)
     }
 
-    /// Keeps the folder of an earlier run if its tasks answer the same questions, and otherwise starts afresh.
-    fn open(&self, plan: &Plan, queue: &Queue<'_>, timeout: Option<Duration>) -> Result<()> {
-        let (folder, spec, overrides) = (&queue.folder, plan.outline.spec.clone(), self.overrides.clone());
-        let job = Job { plan: files::fingerprint(plan), spec, overrides, timeout, budget: self.budget };
-        let records = || Records::at(folder.join(files::JOB));
-        if records()
-            .read()
-            .is_some_and(|old: Job| (old.plan, old.timeout, old.budget) == (job.plan, timeout, job.budget))
-        {
-            return Ok(());
-        }
-        if folder.exists() {
-            queue.cancel()?;
-            fs::remove_dir_all(folder).map_err(cannot("remove", folder))?;
-        }
-        fs::create_dir_all(folder).map_err(cannot("create", folder))?;
-        records().write(&job)
-    }
-
     /// Removes a rung's tasks, once the cache has their answers. What cannot be removed is only clutter.
     pub(super) fn tidy(&self, plan: &Plan) {
         drop(fs::remove_dir_all(self.queue(plan).folder).and_then(|()| fs::remove_dir(&self.home)));
     }
+}
+
+fn start_afresh(queue: &Queue<'_>, job: &Job) -> Result<()> {
+    let folder = &queue.folder;
+    if folder.exists() {
+        queue.cancel()?;
+        fs::remove_dir_all(folder).map_err(cannot("remove", folder))?;
+    }
+    fs::create_dir_all(folder).map_err(cannot("create", folder))?;
+    Records::at(folder.join(files::JOB)).write(job)
 }

@@ -47,7 +47,7 @@ fn check_engine(engine: &str) -> Result<()> {
     Ok(())
 }
 
-fn plan(job: &Job) -> Result<Plan> {
+pub fn plan(job: &Job) -> Result<Plan> {
     let plan = Spec::parse(Path::new("job.toml"), &job.spec).and_then(|mut spec| {
         job.overrides.iter().try_for_each(|assignment| spec.set(assignment))?;
         Plan::new(&spec)
