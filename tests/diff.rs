@@ -148,6 +148,15 @@ fn versions_are_revisions_or_folders_of_one_rung_or_all() {
 }
 
 #[test]
+fn an_empty_folder_is_a_version_unless_a_revision_has_its_name() {
+    let project = committed(SPEC);
+    fs::create_dir(project.path("v1")).unwrap();
+    assert_eq!(project.rungs(&["diff", "v1"]).exits(1).out, "a: added, with no results before\n");
+    project.git(&["tag", "v1"]);
+    assert_eq!(project.rungs(&["diff", "v1"]).exits(0).out, "");
+}
+
+#[test]
 fn a_project_may_lie_deep_in_its_repository() {
     let repository = Project::new();
     repository.write("é dir/sweeps/a.toml", SPEC);

@@ -160,13 +160,15 @@ fn under_nohup_a_run_outlives_its_terminal() {
 fn runs_at_once_all_succeed_and_lose_no_ledger_line() {
     let alone = ran(NEW);
     let project = Project::with("r", NEW);
-    project.spec("other", &OLD.replace("[1, 3, 4]", "[2, 5]"));
+    project.spec("other", &OLD.replace("[1, 3, 4]", "[2, 5]").replace("> 0", "> 1"));
     let commands: [&[&str]; 5] = [&["run", "r"], &["run", "other"], &["run", "r"], &["run"], &["seal", "other"]];
     for child in commands.map(|args| running::start(&mut project.command(args))) {
         running::finish(child).exits(0);
     }
     assert!(project.result_bytes("r") == alone.result_bytes("r"));
-    assert_eq!((ledger(&project, "r").len(), seals(&project, "other")), (ledger(&alone, "r").len(), 1));
+    // What had been looked at by the time of a seal depends on which run came first.
+    let lines = |project| ledger(project, "r").iter().filter(|line| line["event"] != "looked").count();
+    assert_eq!((lines(&project), seals(&project, "other")), (lines(&alone), 1));
 }
 
 #[test]
@@ -192,6 +194,20 @@ fn a_second_run_says_that_it_waits_and_goes_on_when_the_first_dies() {
 }
 
 /// A limit on the size of files fails a write part of the way through, as a full disk does.
+#[test]
+fn every_staged_file_is_synced_before_it_replaces_results() {
+    let project = edited(&ran(OLD));
+    project.rungs(&["seal"]).exits(0);
+    let mut traced = Command::new("strace");
+    traced.args(["-f", "-y", "-e", "trace=write,fdatasync", "-o", "trace", env!("CARGO_BIN_EXE_rungs"), "run"]);
+    if !traced.current_dir(project.root()).output().is_ok_and(|ran| ran.status.success()) {
+        return std::io::Write::write_all(&mut std::io::stderr(), b"\nDID NOT RUN: it needs strace\n").unwrap();
+    }
+    let trace = project.read("trace");
+    let count = |call| trace.lines().filter(|line| line.contains(call) && line.contains(".rungs-staged/")).count();
+    assert!(count("write(") > 4 && count("fdatasync(") == count("write("), "{trace}");
+}
+
 #[test]
 fn a_full_disk_is_named_and_loses_nothing() {
     let (old, spec) = (ran(OLD), NEW.replace("rows.tally(grundy)", "[(i * i * 7919) % 1000003 for i in range(20000)]"));
@@ -269,6 +285,29 @@ fn a_damaged_cache_is_computed_again() {
         assert!(project.result_bytes("r") == sound.result_bytes("r"), "{file} at {place}");
     }
     assert!(warned > 10, "{warned}");
+}
+
+#[test]
+fn a_cache_whose_header_forbids_writing_is_replaced() {
+    for file in [".rungs/entries.sqlite", ".rungs/looked.sqlite"] {
+        let project = edited(&ran(OLD));
+        let mut bytes = fs::read(project.path(file)).unwrap();
+        bytes[18] ^= 4;
+        project.write(file, bytes);
+        assert!(project.rungs(&["run"]).exits(0).err.contains("is damaged"), "{file}");
+        assert!(!project.rungs(&["run"]).exits(0).err.contains("is damaged"));
+        assert_eq!(cached(&project), 3);
+        project.rungs(&["verify"]).exits(0);
+    }
+}
+
+#[test]
+fn a_cache_that_is_read_only_is_not_taken_for_damaged() {
+    let (project, file) = (edited(&ran(OLD)), ".rungs/looked.sqlite");
+    let before = fs::read(project.path(file)).unwrap();
+    fs::set_permissions(project.path(file), fs::Permissions::from_mode(0o444)).unwrap();
+    assert!(Ran::of(without_privilege(&mut project.command(&["run"]))).exits(2).err.contains(file));
+    assert!(fs::read(project.path(file)).unwrap() == before);
 }
 
 #[test]

@@ -30,6 +30,21 @@ stats = { same = "text", below = "-cap", third = "-1 / 4" }"#);
 }
 
 #[test]
+fn csv_marks_all_that_a_spreadsheet_would_alter_and_no_plain_word() {
+    let altered = ["1e5", "2E-3", "TRUE", "false", "50%", "(5)", "#N/A", "$5", "1 1/2", "Jan 2", "5 pm", " 7", "1.50"];
+    let plain = ["12", "e5", "may", "truest", "nan", "inf", "n2", "2 heaps", "(a)", "*2", "[1]", "5e"];
+    let project = ran(&format!("grid.text = {:?}\nstats.yes = 'len(text) > 0'", [&altered[..], &plain].concat()));
+    let expected = altered.map(|text| format!("'{text}")).into_iter().chain(plain.map(String::from));
+    let expected: Vec<_> = expected.map(|text| format!("1,1,2,{text},true,")).collect();
+    assert_eq!(shown(&project, "csv").lines().skip(1).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn latex_joins_no_letters_into_other_signs() {
+    assert!(shown(&ran("stats.x = \"'---x a-b ?`'\""), "latex").contains("-{}-{}-x a-b ?{}`"));
+}
+
+#[test]
 fn markdown_and_latex_escape_text_and_keep_fractions_exact() {
     let project = ran(
         r#"stats = { a_b = "'50% | <b>'", third = "-1 / 3", value = "game('{1|*}')", nothing = "rows.min(grundy, where=false)" }"#,

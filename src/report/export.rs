@@ -11,21 +11,35 @@ fn entry(column: &Column, row: usize) -> String {
     if column.is_none(row) { String::new() } else { column.text(row) }
 }
 
-/// Puts an apostrophe before text that a spreadsheet would take for a formula, for a date such as `1/2`, or for a
-/// number that it prints otherwise, such as `0011`.
+/// The words that a spreadsheet reads as part of a date or a time.
+const CALENDAR: &str = "january february march april may june july august september october november december am pm";
+
+/// Whether a spreadsheet may read it as a number, an amount, a date or a time: `1e5`, `(5)`, `50%`, `1/2`, `Jan 2`.
+fn looks_numeric(text: &str) -> bool {
+    let is_calendar =
+        |word: &str| CALENDAR.split(' ').any(|name| name.starts_with(word) && word.len() >= name.len().min(3));
+    // `e` and `t` stand between digits, in an exponent or a timestamp.
+    let joins = |word: &str| matches!(word, "e" | "t") && !text.starts_with(word) && !text.ends_with(word);
+    let mut words = text.split(|letter: char| letter.is_ascii_digit() || " .,:/+-%()$€£¥".contains(letter));
+    text.contains(|letter: char| letter.is_ascii_digit())
+        && words.all(|word| word.is_empty() || is_calendar(word) || joins(word))
+}
+
+/// Puts an apostrophe before text that a spreadsheet would take for a formula, an error, a truth value, or a number
+/// that it prints otherwise.
 fn inert(text: String) -> String {
-    let formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
-    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
-    let date = !is_digits(&text) && text.split(['/', '-', ':']).all(is_digits);
-    let altered = |number: f64| number.is_finite() && (text.len() > 15 || number.to_string() != text);
-    if formula || date || text.parse().is_ok_and(altered) { format!("'{text}") } else { text }
+    let bare = text.trim().to_lowercase();
+    let special = text.starts_with(['\t', '\r']) || bare.starts_with(['=', '+', '-', '@', '#']);
+    let survives = text.len() <= 15 && text.parse().is_ok_and(|number: f64| number.to_string() == text);
+    let altered = matches!(&*bare, "true" | "false") || (looks_numeric(&bare) && !survives);
+    if special || altered { format!("'{text}") } else { text }
 }
 
 fn csv_entry(column: &Column, row: usize) -> String {
     match (column.ty.content(), column.number(row)) {
         // A spreadsheet would read `1/2` as a date.
         (Type::Fraction, Some(number)) => number.to_string(),
-        (Type::Int, _) => entry(column, row),
+        (Type::Int | Type::Bool, _) => entry(column, row),
         (Type::Game, _) if column.str(row).is_some_and(|text| text.parse::<i64>().is_ok()) => entry(column, row),
         _ => inert(entry(column, row)),
     }
@@ -82,7 +96,7 @@ pub fn markdown(table: &Table, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn latex_text(text: &str) -> String {
-    escaped(text, |letter| match letter {
+    let mut text = escaped(text, |letter| match letter {
         '&' | '%' | '$' | '#' | '_' | '{' | '}' => Some(format!("\\{letter}")),
         '\\' => Some("\\textbackslash{}".into()),
         '^' => Some("\\textasciicircum{}".into()),
@@ -93,7 +107,14 @@ fn latex_text(text: &str) -> String {
         // After `\\`, these would be read as its argument.
         '[' | '*' => Some(format!("{{{letter}}}")),
         _ => letter.is_control().then(|| " ".into()),
-    })
+    });
+    // TeX would join each of these pairs into another sign.
+    for pair in ["--", "''", "``", ",,", "!`", "?`"] {
+        while text.contains(pair) {
+            text = text.replace(pair, &[&pair[..1], &pair[1..]].join("{}"));
+        }
+    }
+    text
 }
 
 /// A partizan value in the notation of *Winning Ways*.

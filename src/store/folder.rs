@@ -130,18 +130,22 @@ impl Folder {
     fn stage(&self, list: &List, contents: &[Vec<u8>]) -> Result<()> {
         let stage = self.path.join(STAGE);
         fs::create_dir(&stage).to("write in", &self.path)?;
+        // Waiting for the disk is worth it only where a power cut could lose what was there before. Then it is for
+        // every file, since the one that replaces another may name those that are new.
+        let replaces = list.written.iter().chain(&list.removed).any(|file| self.holds(file));
+        let write = |path: &Path, bytes: &[u8]| {
+            let mut file = File::create(path)?;
+            file.write_all(bytes)?;
+            if replaces { file.sync_data() } else { Ok(()) }
+        };
         for (file, bytes) in list.written.iter().zip(contents) {
-            let (target, mut staged) = (self.path.join(file), File::create(self.staged(file)).to("write in", &stage)?);
-            staged.write_all(bytes).to("write", &target)?;
-            // Waiting for the disk is worth it only where a power cut could lose what was there before.
-            if self.holds(file) {
-                staged.sync_data().to("write", &target)?;
-            }
+            let target = self.path.join(file);
+            write(&self.staged(file), bytes).to("write", &target)?;
             let parent = target.parent().unwrap_or(&self.path);
             fs::create_dir_all(parent).to("create", parent)?;
         }
         let draft = stage.join("draft");
-        fs::write(&draft, serde_json::json!(list).to_string()).to("write in", &self.path)?;
+        write(&draft, serde_json::json!(list).to_string().as_bytes()).to("write in", &self.path)?;
         fs::rename(&draft, stage.join(LIST)).to("write in", &self.path)
     }
 

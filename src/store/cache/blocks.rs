@@ -1,6 +1,7 @@
 //! An SQLite file of checksummed blocks. Damage costs the damaged block, or at worst the file, and never a wrong byte.
 
-use std::{fs, path::PathBuf, time::Duration};
+use std::path::{Path, PathBuf};
+use std::{fs, time::Duration};
 
 use rusqlite::{Connection, ErrorCode, OpenFlags, Row, params};
 
@@ -42,12 +43,17 @@ fn bytes<'a>(row: &'a Row<'_>, field: usize) -> &'a [u8] {
 }
 
 /// Whether the fault is the machine's, and not the file's.
-fn is_outside(error: &rusqlite::Error) -> bool {
+fn is_outside(error: &rusqlite::Error, file: &Path) -> bool {
     use ErrorCode::*;
     let outside = [DiskFull, SystemIoFailure, CannotOpen, DatabaseBusy, PermissionDenied, ReadOnly, OutOfMemory];
-    // A short read is a page that a damaged file points to and does not have.
-    let is_short = |code: &rusqlite::ffi::Error| code.extended_code.get() == rusqlite::ffi::SQLITE_IOERR_SHORT_READ;
-    error.sqlite_error().is_some_and(|error| outside.contains(&error.code) && !is_short(error))
+    let is_damage = |error: &rusqlite::ffi::Error| match error.extended_code.get() {
+        // A page that a damaged file points to and does not have.
+        rusqlite::ffi::SQLITE_IOERR_SHORT_READ => true,
+        // If the file can be written, it is its header that forbids it.
+        rusqlite::ffi::SQLITE_READONLY => fs::File::options().write(true).open(file).is_ok(),
+        _ => false,
+    };
+    error.sqlite_error().is_some_and(|error| outside.contains(&error.code) && !is_damage(error))
 }
 
 impl Blocks {
@@ -75,7 +81,7 @@ impl Blocks {
         let connection = self.connection.take().map_or_else(|| self.connect(), Ok);
         match connection.and_then(|connection| work(self.connection.insert(connection))) {
             Ok(done) => Ok(Some(done)),
-            Err(cause) if is_outside(&cause) => Err(Error::Database { path: self.path.clone(), cause }),
+            Err(cause) if is_outside(&cause, &self.path) => Err(Error::Database { path: self.path.clone(), cause }),
             Err(cause) => {
                 self.damage.push(Error::damaged(self.path.display(), cause).to_string());
                 if self.repairs {

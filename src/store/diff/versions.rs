@@ -31,13 +31,16 @@ impl Project {
         if [manifest::FILE, "cells.parquet"].iter().any(|file| path.join(file).exists()) {
             return Ok(Version(Source::Rung(path.canonicalize().to("open", path)?)));
         }
-        for folder in [path.to_owned(), path.join("results")] {
-            let is_empty = folder.read_dir().is_ok_and(|mut entries| entries.next().is_none());
-            if is_empty || !folders_holding(&folder, &[manifest::FILE, ledger::FILE])?.is_empty() {
-                return Ok(Version(Source::Results(folder)));
+        let folders = [path.to_owned(), path.join("results")];
+        for folder in &folders {
+            if !folders_holding(folder, &[manifest::FILE, ledger::FILE])?.is_empty() {
+                return Ok(Version(Source::Results(folder.clone())));
             }
         }
-        Ok(Version(Source::Git(Tree::open(name, &self.results)?)))
+        // An empty folder is a version with no rungs, but must not hide a revision of the same name.
+        let is_empty = |folder: &PathBuf| folder.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+        let revision = Tree::open(name, &self.results).map(Source::Git);
+        revision.or_else(|unknown| folders.into_iter().find(is_empty).map(Source::Results).ok_or(unknown)).map(Version)
     }
 }
 
