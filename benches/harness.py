@@ -128,7 +128,16 @@ def baseline(name: str) -> Path:
 @cache
 def peer_crate(name: str) -> Path:
     """The program of the crate in peers/NAME."""
-    build = ["cargo", "build", "--quiet", "--release", "--message-format=json", "--target-dir", TARGET / "peers"]
+    build = [
+        "cargo",
+        "build",
+        "-q",
+        "--release",
+        "--examples",
+        "--message-format=json",
+        "--target-dir",
+        TARGET / "peers",
+    ]
     messages = map(json.loads, _build(build, BENCHES / "peers" / name).splitlines())
     return next(Path(message["executable"]) for message in messages if message.get("executable"))
 

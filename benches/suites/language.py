@@ -21,7 +21,11 @@ AGGREGATES = {
     "`tally`, a million keys": ["rows.tally(key)"],
     "`witnesses`, a million keys": ["len(rows.witnesses(key, lost, heap))"],
     "`table` of them all": ["rows.table(heap, grundy, lost)"],
-    "statistics that read statistics": ["rows.mean(grundy)", "rows.count(where=grundy > s0)", "rows.count(where=heap < s1)"],
+    "statistics that read statistics": [
+        "rows.mean(grundy)",
+        "rows.count(where=grundy > s0)",
+        "rows.count(where=heap < s1)",
+    ],
     "`at` in every row": ["rows.all(at(heap + 7).grundy == grundy)"],
 }
 BUILTINS = {

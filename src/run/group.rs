@@ -12,7 +12,7 @@ use crate::expr::Context;
 use crate::games::{Columns, Params, Rules, Setup, Solve};
 use crate::limits::{Cause, Fault, Result, Watch, memory};
 use crate::plan::{Plan, Sheet};
-use crate::stats::{Session, Subject, columns_read};
+use crate::stats::{Evaluation, Subject, columns_read};
 use crate::theory::partizan::Store;
 
 /// A finished cell: a value or a fault for each entry that it lacked.
@@ -69,11 +69,11 @@ fn attempt(plan: &Plan, sheet: &Sheet, cells: &[usize], watch: &Arc<Watch>) -> R
         solve: OnceLock::new(),
         rules: Mutex::default(),
     };
-    let session = Session::new(&family, &game);
-    session.anticipate(&wanted);
+    let evaluation = Evaluation::new(&family, &game);
+    evaluation.anticipate(&wanted);
     let done = |(context, &cell): (&Context, &usize)| Done {
         cell,
-        values: sheet.missing(cell).map(|entry| (entry, value(plan, &session, context, entry))).collect(),
+        values: sheet.missing(cell).map(|entry| (entry, value(plan, &evaluation, context, entry))).collect(),
     };
     Ok(family.iter().zip(cells).map(done).collect())
 }
@@ -90,15 +90,15 @@ fn recall(plan: &Plan, context: &Context, stat: usize, cached: Option<&Packed>) 
     }
 }
 
-fn value(plan: &Plan, session: &Session<'_>, context: &Context, entry: usize) -> Result<Packed> {
+fn value(plan: &Plan, evaluation: &Evaluation<'_>, context: &Context, entry: usize) -> Result<Packed> {
     let stat = &plan.stats[plan.entries[entry].stat].checked;
-    let value = context.get(stat.slot, session)?.packed(&context.values)?;
+    let value = context.get(stat.slot, evaluation)?.packed(&context.values)?;
     if entry < plan.stats.len() {
         return Ok(value);
     }
     if value == Packed::from(&Value::Bool(false)) {
         for &slot in &stat.failing_rows {
-            match context.get(slot, session).map(|found| found.parts().collect::<Vec<_>>()) {
+            match context.get(slot, evaluation).map(|found| found.parts().collect::<Vec<_>>()) {
                 Ok(found) if found[0].int() == 1 => return found[1].packed(&context.values),
                 // The statistic never reached this `rows.all`, so its fault is of no account.
                 Err(fault) if !matches!(fault.cause(), Cause::Invalid | Cause::MetNone) => return Err(fault),

@@ -4,7 +4,7 @@ use crate::data::{Packed, Value};
 use crate::expr::Read;
 use crate::limits::{Cause, Result};
 use crate::plan::{Plan, Sheet, Test};
-use crate::stats::{CellRows, Session};
+use crate::stats::{CellRows, Evaluation};
 use crate::store::{Evidence, Findings, Measure, Scoring, Verdict};
 
 /// The broken cells of one prediction that get an explanation.
@@ -16,18 +16,18 @@ pub fn findings(plan: &Plan, sheet: Sheet) -> Result<Findings> {
             Some(stat) => sheet.value(stat, cell),
             None => Some(plan.param(cell, column)),
         })?;
-    let (session, context) = (rows.session(), rows.context());
-    session.anticipate(&plan.summaries.iter().map(|summary| (0, summary.checked.slot)).collect::<Vec<_>>());
+    let (evaluation, context) = (rows.evaluation(), rows.context());
+    evaluation.anticipate(&plan.summaries.iter().map(|summary| (0, summary.checked.slot)).collect::<Vec<_>>());
     let summaries: Vec<Measure> = (plan.summaries.iter())
         .map(|summary| {
-            let value = context.get(summary.checked.slot, &session).and_then(|item| item.packed(&context.values));
+            let value = context.get(summary.checked.slot, &evaluation).and_then(|item| item.packed(&context.values));
             let values = vec![value.map_err(|fault| fault.to_string())];
             Measure { name: summary.name.clone(), ty: summary.checked.ty.clone(), definition: summary.meaning, values }
         })
         .collect();
     let mut scorings = Vec::new();
     for (test, claim) in plan.tests.iter().zip(&plan.outline.claims) {
-        let mut verdicts = verdicts(&session, test, if claim.of_rung { 1 } else { plan.cells() })?;
+        let mut verdicts = verdicts(&evaluation, test, if claim.of_rung { 1 } else { plan.cells() })?;
         for verdict in verdicts.iter_mut().filter(|verdict| verdict.held == Some(false)).take(EXPLAINED) {
             verdict.evidence =
                 verdict.cell.map(|cell| Box::new(evidence(plan, &sheet, &summaries, test, cell, claim.of_rung)));
@@ -35,7 +35,7 @@ pub fn findings(plan: &Plan, sheet: Sheet) -> Result<Findings> {
         verdicts.iter_mut().filter(|_| claim.of_rung).for_each(|verdict| verdict.cell = None);
         scorings.push(Scoring { verdicts });
     }
-    drop(session);
+    drop(evaluation);
     drop(rows);
     let stats = plan.stats.iter().zip(&plan.entries).zip(sheet.0).map(|((stat, entry), values)| Measure {
         name: stat.name.clone(),
@@ -46,7 +46,7 @@ pub fn findings(plan: &Plan, sheet: Sheet) -> Result<Findings> {
     Ok(Findings { outline: plan.outline.clone(), stats: stats.collect(), summaries, scorings })
 }
 
-fn verdicts(session: &Session<'_>, test: &Test, cells: usize) -> Result<Vec<Verdict>> {
+fn verdicts(evaluation: &Evaluation<'_>, test: &Test, cells: usize) -> Result<Vec<Verdict>> {
     let mut verdicts = Vec::new();
     let mut record = |cell: u64, held: Result<bool>| {
         let error = held
@@ -59,7 +59,7 @@ fn verdicts(session: &Session<'_>, test: &Test, cells: usize) -> Result<Vec<Verd
     };
     let mut passing: Vec<u64> = (0..cells as u64).collect();
     if let Some(filter) = test.filter {
-        session.each_row(0, filter, &[], &std::mem::take(&mut passing), |cell, passes| match passes {
+        evaluation.each_row(0, filter, &[], &std::mem::take(&mut passing), |cell, passes| match passes {
             Ok(passes) => {
                 passing.extend((passes.int() == 1).then_some(cell));
                 Ok(())
@@ -67,7 +67,7 @@ fn verdicts(session: &Session<'_>, test: &Test, cells: usize) -> Result<Vec<Verd
             Err(fault) => record(cell, Err(fault)),
         })?;
     }
-    session.each_row(0, test.expect, &[], &passing, |cell, held| record(cell, held.map(|held| held.int() == 1)))?;
+    evaluation.each_row(0, test.expect, &[], &passing, |cell, held| record(cell, held.map(|held| held.int() == 1)))?;
     verdicts.sort_by_key(|verdict| verdict.cell);
     Ok(verdicts)
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Session, Subject};
+use super::{Evaluation, Subject};
 use crate::data::{Item, Out, Packed, Type};
 use crate::expr::{Context, Program};
 use crate::games::{Reader, Solve};
@@ -31,8 +31,8 @@ impl<'a> CellRows<'a> {
         Ok(Self { len, get: Box::new(get), family })
     }
 
-    pub fn session(&self) -> Session<'_> {
-        Session::new(&self.family, self)
+    pub fn evaluation(&self) -> Evaluation<'_> {
+        Evaluation::new(&self.family, self)
     }
 
     pub fn context(&self) -> &Context {
@@ -42,7 +42,7 @@ impl<'a> CellRows<'a> {
     /// Evaluates a kernel on every cell.
     pub fn each(&self, kernel: u32, mut visit: impl FnMut(usize, Result<Item<'_>>) -> Result<()>) -> Result<()> {
         let rows: Vec<u64> = (0..self.len as u64).collect();
-        self.session().each_row(0, kernel, &[], &rows, |row, item| visit(row as usize, item))
+        self.evaluation().each_row(0, kernel, &[], &rows, |row, item| visit(row as usize, item))
     }
 
     fn write(&self, column: usize, cell: usize, out: &mut Out<'_>) -> Result<()> {

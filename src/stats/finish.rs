@@ -49,8 +49,8 @@ impl<'a> Totals<'a> {
 
     pub fn finish(&mut self, job: usize) -> Result<Held> {
         let (pass, partials) = (self.pass, std::mem::take(&mut self.partials[job]));
-        let (intake, values) = (&pass.layout.intakes[job], &pass.session.family[0].values);
-        let aggregate = &pass.session.program().aggregates[intake.job.aggregate as usize];
+        let (intake, values) = (&pass.layout.intakes[job], &pass.evaluation.family[0].values);
+        let aggregate = &pass.evaluation.program().aggregates[intake.job.aggregate as usize];
         let end = partials.iter().filter_map(|partial| partial.end.clone()).min_by_key(|end| end.0);
         let found = end.map(|(row, outcome)| outcome.map(|()| row)).transpose()?;
         let ty = intake.args.first().map_or(&Type::Nothing, |&feed| pass.feed_type(feed));
@@ -99,9 +99,9 @@ impl<'a> Totals<'a> {
 
     /// Evaluates a job's last argument on some ascending rows.
     fn show(&self, job: usize, rows: &[u64], mut visit: impl FnMut(u64, Item<'_>) -> Result<()>) -> Result<()> {
-        let (session, job) = (self.pass.session, self.pass.layout.intakes[job].job);
-        let args = &session.program().aggregates[job.aggregate as usize].args;
-        session.each_row(job.member, args[args.len() - 1], self.pass.captured, rows, |row, item| visit(row, item?))
+        let (evaluation, job) = (self.pass.evaluation, self.pass.layout.intakes[job].job);
+        let args = &evaluation.program().aggregates[job.aggregate as usize].args;
+        evaluation.each_row(job.member, args[args.len() - 1], self.pass.captured, rows, |row, item| visit(row, item?))
     }
 
     fn write_keyed(&self, job: usize, partials: &[Partial], out: &mut Out<'_>) -> Result<()> {
@@ -127,7 +127,7 @@ impl<'a> Totals<'a> {
             }
             return Ok(());
         }
-        let order = listing_order(keys, &self.pass.session.family[0].values)?;
+        let order = listing_order(keys, &self.pass.evaluation.family[0].values)?;
         if intake.fold == Fold::Witnesses {
             return self.write_witnesses(job, keys, order, &dictionary.first_rows, out);
         }

@@ -1,6 +1,6 @@
 //! What one pass computes for each batch. Jobs that read the same thing share it.
 
-use super::Session;
+use super::Evaluation;
 use crate::expr::Fold;
 
 /// One aggregate of one member.
@@ -44,25 +44,27 @@ fn place_of<T: PartialEq>(list: &mut Vec<T>, entry: T) -> usize {
 }
 
 impl Layout {
-    pub fn of(session: &Session<'_>, jobs: &[Job]) -> Self {
+    pub fn of(evaluation: &Evaluation<'_>, jobs: &[Job]) -> Self {
         let mut layout = Self::default();
         for &job in jobs {
-            let aggregate = &session.program().aggregates[job.aggregate as usize];
-            let filter = aggregate.filter.map(|kernel| layout.feed(session, kernel, job.member, None));
+            let aggregate = &evaluation.program().aggregates[job.aggregate as usize];
+            let filter = aggregate.filter.map(|kernel| layout.feed(evaluation, kernel, job.member, None));
             // What these two show is evaluated afterwards, for the few rows that they pick.
             let fed = aggregate.args.len() - usize::from(matches!(aggregate.fold, Fold::First | Fold::Witnesses));
-            let args =
-                aggregate.args[..fed].iter().map(|&kernel| layout.feed(session, kernel, job.member, filter)).collect();
+            let args = aggregate.args[..fed]
+                .iter()
+                .map(|&kernel| layout.feed(evaluation, kernel, job.member, filter))
+                .collect();
             layout.intakes.push(Intake { job, fold: aggregate.fold, filter, args });
         }
         layout
     }
 
-    pub fn feed(&mut self, session: &Session<'_>, kernel: u32, member: usize, filter: Option<usize>) -> usize {
-        let uses = &session.program().kernel(kernel).ir.uses;
-        let member = session.family[member].first_alike(session.family, &uses.params);
+    pub fn feed(&mut self, evaluation: &Evaluation<'_>, kernel: u32, member: usize, filter: Option<usize>) -> usize {
+        let uses = &evaluation.program().kernel(kernel).ir.uses;
+        let member = evaluation.family[member].first_alike(evaluation.family, &uses.params);
         let source = |&column: &u32| {
-            let lane = if session.subject.by_lane(column as usize) { session.subject.lane(member) } else { 0 };
+            let lane = if evaluation.subject.by_lane(column as usize) { evaluation.subject.lane(member) } else { 0 };
             place_of(&mut self.sources, (column as usize, lane))
         };
         let sources = uses.columns.iter().map(source).collect();

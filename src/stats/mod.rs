@@ -5,12 +5,12 @@
 
 mod cells;
 mod dictionary;
+mod evaluation;
 mod finish;
 mod folds;
 mod layout;
 mod pass;
-mod session;
 mod worker;
 
 pub use cells::CellRows;
-pub use session::{Session, Subject, columns_read};
+pub use evaluation::{Evaluation, Subject, columns_read};

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::Session;
+use super::Evaluation;
 use super::dictionary::Dictionary;
 use super::finish::Totals;
 use super::folds::{Extreme, Listing, Sum};
@@ -39,7 +39,7 @@ pub struct Share {
 }
 
 pub struct Pass<'a> {
-    pub session: &'a Session<'a>,
+    pub evaluation: &'a Evaluation<'a>,
     pub layout: Layout,
     pub captured: &'a [u64],
     pub rows: u64,
@@ -48,15 +48,15 @@ pub struct Pass<'a> {
     limits: Vec<AtomicU64>,
 }
 
-pub fn run(session: &Session<'_>, jobs: &[Job], captured: &[u64], rows: u64) -> Vec<Result<Held>> {
-    let layout = Layout::of(session, jobs);
+pub fn run(evaluation: &Evaluation<'_>, jobs: &[Job], captured: &[u64], rows: u64) -> Vec<Result<Held>> {
+    let layout = Layout::of(evaluation, jobs);
     let limit = |intake: &Intake| match (intake.fold, intake.filter) {
         (Fold::Count, None) => AtomicU64::new(0),
         _ => AtomicU64::new(rows),
     };
     let limits = layout.intakes.iter().map(limit).collect();
-    let pass = Pass { session, layout, captured, rows, next_row: AtomicU64::new(0), limits };
-    session.family[0].watch.begin_stage(0.9);
+    let pass = Pass { evaluation, layout, captured, rows, next_row: AtomicU64::new(0), limits };
+    evaluation.family[0].watch.begin_stage(0.9);
     let shares = Mutex::new(Vec::new());
     let work = |recruit: &mut dyn FnMut()| {
         let share = pass.work(recruit).inspect_err(|_| pass.next_row.store(rows, Relaxed));
@@ -73,12 +73,12 @@ pub fn run(session: &Session<'_>, jobs: &[Job], captured: &[u64], rows: u64) -> 
 
 impl Pass<'_> {
     pub fn feed_type(&self, feed: usize) -> &Type {
-        &self.session.program().kernel(self.layout.feeds[feed].kernel).ir.ty
+        &self.evaluation.program().kernel(self.layout.feeds[feed].kernel).ir.ty
     }
 
     /// Takes batches until there are none. They grow while they are quick, since a row may take a nanosecond or a minute.
     fn work(&self, recruit: &mut dyn FnMut()) -> Result<Share> {
-        let mut worker = Worker::new(self.session, &self.layout, self.captured)?;
+        let mut worker = Worker::new(self.evaluation, &self.layout, self.captured)?;
         let mut share = Share {
             partials: self.layout.intakes.iter().map(|_| Partial::default()).collect(),
             dictionaries: self.layout.feeds.iter().map(|_| None).collect(),
@@ -110,7 +110,7 @@ impl Pass<'_> {
             last = now;
             if now - last_report > ALONE {
                 last_report = now;
-                self.session.family[0].watch.progress(start, self.rows)?;
+                self.evaluation.family[0].watch.progress(start, self.rows)?;
                 if std::mem::take(&mut is_alone) {
                     recruit();
                 }
@@ -128,7 +128,7 @@ impl Pass<'_> {
     ) -> Result<Option<(u64, Result<()>)>> {
         let feeds = || intake.filter.iter().chain(&intake.args).copied();
         feeds().try_for_each(|feed| worker.evaluate(feed))?;
-        let (start, values) = (worker.rows.start, &self.session.family[0].values);
+        let (start, values) = (worker.rows.start, &self.evaluation.family[0].values);
         if intake.fold == Fold::First
             && let Some(place) =
                 intake.filter.map_or(Some(0), |filter| worker.output(filter).0.iter().position(|&truth| truth != 0))

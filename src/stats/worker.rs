@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use multiversion::multiversion;
 
-use super::Session;
+use super::Evaluation;
 use super::layout::Layout;
 use crate::data::Out;
 use crate::expr::{Batch, Machine};
@@ -38,7 +38,7 @@ struct Output {
 }
 
 pub struct Worker<'a> {
-    session: &'a Session<'a>,
+    evaluation: &'a Evaluation<'a>,
     layout: &'a Layout,
     captured: &'a [u64],
     reader: Box<dyn Reader + 'a>,
@@ -57,18 +57,18 @@ fn room(words: &mut Vec<u64>, len: usize) -> &mut [u64] {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(session: &'a Session<'a>, layout: &'a Layout, captured: &'a [u64]) -> Result<Self> {
+    pub fn new(evaluation: &'a Evaluation<'a>, layout: &'a Layout, captured: &'a [u64]) -> Result<Self> {
         Ok(Self {
-            session,
+            evaluation,
             layout,
             captured,
-            reader: session.subject.solve()?.reader(),
+            reader: evaluation.subject.solve()?.reader(),
             machine: Machine::default(),
             rows: 0..0,
             batch: 0,
             sources: vec![(Vec::new(), 0); layout.sources.len()],
             outputs: layout.feeds.iter().map(|_| Output::default()).collect(),
-            columns: vec![std::ptr::null(); session.program().columns.len()],
+            columns: vec![std::ptr::null(); evaluation.program().columns.len()],
         })
     }
 
@@ -89,7 +89,7 @@ impl<'a> Worker<'a> {
     /// The same, skipping some of the rows.
     pub fn evaluate_from(&mut self, place: usize, skip: usize) -> Result<()> {
         let feed = &self.layout.feeds[place];
-        let (context, kernel) = (&self.session.family[feed.member], self.session.program().kernel(feed.kernel));
+        let (context, kernel) = (&self.evaluation.family[feed.member], self.evaluation.program().kernel(feed.kernel));
         feed.filter.map_or(Ok(()), |filter| self.pick(filter))?;
         let is_idle = self.picks(feed.filter).is_empty();
         let filled = feed.sources.iter().filter(|_| !is_idle).try_for_each(|&source| self.fill(source));
@@ -106,7 +106,7 @@ impl<'a> Worker<'a> {
                 let batch = Batch { columns: &self.columns, picks, captured: self.captured };
                 self.machine.run(
                     context,
-                    self.session,
+                    self.evaluation,
                     feed.kernel,
                     &batch,
                     room(&mut output.words, picks.len() * kernel.ir.width),
@@ -127,7 +127,7 @@ impl<'a> Worker<'a> {
         let ((column, lane), len) = (self.layout.sources[source], self.len());
         let (words, batch) = &mut self.sources[source];
         if *batch != self.batch {
-            let words = room(words, len * self.session.program().columns[column].width());
+            let words = room(words, len * self.evaluation.program().columns[column].width());
             self.reader.fill(lane, column, self.rows.clone(), &mut Out::new(words, self.machine.arena()))?;
             *batch = self.batch;
         }
@@ -138,7 +138,7 @@ impl<'a> Worker<'a> {
     pub fn output(&self, feed: usize) -> (&[u64], usize, Option<&(u64, Fault)>) {
         let output = &self.outputs[feed];
         let words = output.alias.map_or(&output.words, |source| &self.sources[source].0);
-        let width = self.session.program().kernel(self.layout.feeds[feed].kernel).ir.width;
+        let width = self.evaluation.program().kernel(self.layout.feeds[feed].kernel).ir.width;
         (&words[..output.count * width], output.count, output.fault.as_ref())
     }
 

@@ -37,7 +37,7 @@ pub trait Subject: Sync {
     }
 }
 
-pub struct Session<'a> {
+pub struct Evaluation<'a> {
     pub(super) family: &'a [Context],
     pub(super) subject: &'a dyn Subject,
     prepared: Vec<OnceLock<Result<()>>>,
@@ -92,7 +92,7 @@ pub fn columns_read(program: &Program, is_known: impl Fn(u32) -> bool, slots: &[
     (!aggregates.is_empty()).then(|| Columns::of(&columns))
 }
 
-impl<'a> Session<'a> {
+impl<'a> Evaluation<'a> {
     pub fn new(family: &'a [Context], subject: &'a dyn Subject) -> Self {
         let prepared = vec![OnceLock::new(); family[0].program.columns.len()];
         Self {
@@ -235,7 +235,7 @@ impl<'a> Session<'a> {
     }
 }
 
-impl Host for Session<'_> {
+impl Host for Evaluation<'_> {
     fn aggregate(&self, context: &Context, aggregate: u32, captured: Item<'_>) -> Result<Arc<Held>> {
         let mut key = vec![aggregate.into(), context.member as u64];
         captured.fold_into(&mut key)?;
