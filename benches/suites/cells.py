@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import shutil
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -25,7 +25,8 @@ def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         store = Path(folder, "cache")
         command = [python(), BENCHES / "peers" / "joblib_cells.py", 100_000, CORES, store]
-        cold = timed(command, before=partial(shutil.rmtree, store, ignore_errors=True))
+        # Removed by another process: this one must stay small, as each child's peak memory starts from its own.
+        cold = timed(command, before=partial(subprocess.run, ["rm", "-rf", store], check=True))
         warm = timed(command)
     for state, peer in [("cold", cold), ("cached", warm)]:
         job = f"100,000 trivial cells, {state}, all cores"

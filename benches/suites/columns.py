@@ -25,6 +25,6 @@ JOBS = {
 def rows() -> Iterator[Row]:
     for game in json.loads(timed([binary(), "games", "--format", "json"]).stdout):
         for column in [column["name"] for column in game["columns"]]:
-            stats = f'rows_read = "rows.count(where={column} == {column})"'
+            stats = f'rows_read = "rows.count(where=any(x == x for x in [{column}]))"'
             ours = rungs(f'game = "{game["name"]}"\n{JOBS[game["name"]]}\n[stats]\n{stats}')
             yield Row(f"{game['name']}, {ours.cells[0]['rows_read']:,} rows: `{column}`", ours)
