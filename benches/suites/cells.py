@@ -26,8 +26,9 @@ def rows() -> Iterator[Row]:
         store = Path(folder, "cache")
         command = [python(), BENCHES / "peers" / "joblib_cells.py", 100_000, CORES, store]
         # Removed by another process: this one must stay small, as each child's peak memory starts from its own.
-        cold = timed(command, before=partial(subprocess.run, ["rm", "-rf", store], check=True))
-        warm = timed(command)
+        forget = partial(subprocess.run, ["rm", "-rf", store], check=True)
+        cold, warm = timed(command, before=forget), timed(command)
+        forget()
     for state, peer in [("cold", cold), ("cached", warm)]:
         job = f"100,000 trivial cells, {state}, all cores"
         ours = rungs(spec(100_000), threads=CORES, cached=peer is warm)
