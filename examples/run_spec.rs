@@ -1,5 +1,9 @@
 //! Runs a spec from Rust: `cargo run --release --example run_spec sweeps/moore-seven-heaps.toml`.
 
+/// Lets the memory budget see the sum of all allocations.
+#[global_allocator]
+static ALLOCATOR: rungs::Metered = rungs::Metered;
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let path = std::env::args_os().nth(1).ok_or("give the path of a spec")?;
     let rung = rungs::Rung::open(path)?;

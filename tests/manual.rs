@@ -32,6 +32,27 @@ fn examples_run_as_shown() {
     }
 }
 
+/// The commands that pages give without their output, in a project that has the history that they name.
+#[test]
+fn commands_without_output_run() {
+    let project = Project::with("plots", blocks(&read("docs/report.md"), "toml")[0]);
+    project.spec("moore-families", &read("sweeps/moore-families.toml"));
+    project.rungs(&["run"]).exits(0);
+    project.rungs(&["run", "--results", "other/results"]).exits(0);
+    for tag in ["v0", "v1", "v2", "v3"] {
+        project.write("version", tag);
+        project.commit();
+        project.git(&["tag", tag]);
+    }
+    for page in ["docs/report.md", "docs/results.md"].map(read) {
+        for line in blocks(&page, "sh").iter().flat_map(|block| block.lines()) {
+            let words = shlex::split(&line.replace("../other", "other")).unwrap();
+            project.rungs(&words[1..].iter().map(String::as_str).collect::<Vec<_>>()).exits(0);
+        }
+    }
+    assert!(["share", "values"].iter().all(|plot| project.path(&format!("site/plots/plots/{plot}.svg")).exists()));
+}
+
 #[test]
 fn the_ladder_page_has_every_rung_and_says_which_predictions_broke() {
     let page = read("docs/ladder.md");

@@ -27,20 +27,16 @@ impl Plan {
             add_columns(name, ty, &mut columns);
         }
         for [table, axes @ ..] in spec.plots.iter().map(|plot| &plot.value) {
-            let tables = table.iter().map(|entry| (entry, "table"));
-            for (entry, what) in tables.chain(axes.iter().flatten().map(|entry| (entry, "column"))) {
-                let is_known = match what {
-                    "table" => {
-                        entry.value == "cells"
-                            || measures.iter().any(|measure| entry.value.split('.').next() == Some(measure.0))
-                    }
-                    _ => columns.contains(&entry.value),
-                };
-                if !is_known {
-                    return Err(
-                        Mistake::unknown(what, &entry.value, columns.iter().map(String::as_str)).at(&entry.span)
-                    );
-                }
+            let tables = || measures.iter().map(|measure| measure.0.as_str()).chain(["cells"]);
+            if let Some(entry) =
+                table.as_ref().filter(|entry| !tables().any(|name| entry.value.split('.').next() == Some(name)))
+            {
+                return Err(Mistake::unknown("table", &entry.value, tables()).at(&entry.span));
+            }
+            if let Some(entry) = axes.iter().flatten().find(|entry| !columns.contains(&entry.value)) {
+                return Err(
+                    Mistake::unknown("column", &entry.value, columns.iter().map(String::as_str)).at(&entry.span)
+                );
             }
         }
         Ok(())

@@ -103,7 +103,9 @@ fn syntax_mistake(error: &toml::de::Error, source: &Arc<Source>) -> Mistake {
             mistake.help(format!("write a range as `{key} = {{ from = 1, to = 7 }}`"))
         }
         Some((key, value @ ("True" | "False"))) => mistake.help(format!("write `{key} = {}`", value.to_lowercase())),
-        Some((key, value)) if !value.is_empty() && value.len() < 200 && !value.starts_with(['"', '\'', '{']) => {
+        Some((key, value))
+            if !key.contains(' ') && !value.is_empty() && value.len() < 200 && !value.starts_with(['"', '\'', '{']) =>
+        {
             mistake.help(format!("text and expressions go in quotes: `{key} = \"{value}\"`"))
         }
         _ => mistake,

@@ -1,4 +1,4 @@
-//! Everything on disk: the cache, the results and the ledger. Only this module knows polars or the layout.
+//! The cache, the results and the ledger. Only this module knows polars, or how those lie on disk.
 
 mod cache;
 mod diff;
