@@ -7,7 +7,7 @@ use indicatif::HumanBytes;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
-use crate::data::{Held, Packed, Value};
+use crate::data::{Held, Packed, Type, Value};
 use crate::expr::Context;
 use crate::games::{Columns, Params, Rules, Setup, Solve};
 use crate::limits::{Cause, Fault, Result, Watch, memory};
@@ -92,11 +92,11 @@ fn recall(plan: &Plan, context: &Context, stat: usize, cached: Option<&Packed>) 
 
 fn value(plan: &Plan, evaluation: &Evaluation<'_>, context: &Context, entry: usize) -> Result<Packed> {
     let stat = &plan.stats[plan.entries[entry].stat].checked;
-    let value = context.get(stat.slot, evaluation)?.packed(&context.values)?;
+    let value = context.get(stat.slot, evaluation)?;
     if entry < plan.stats.len() {
-        return Ok(value);
+        return value.packed(&context.values);
     }
-    if value == Packed::from(&Value::Bool(false)) {
+    if value.content().is_some_and(|truth| *truth.ty == Type::Bool && truth.int() == 0) {
         for &slot in &stat.failing_rows {
             match context.get(slot, evaluation).map(|found| found.parts().collect::<Vec<_>>()) {
                 Ok(found) if found[0].int() == 1 => return found[1].packed(&context.values),

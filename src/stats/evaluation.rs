@@ -138,6 +138,11 @@ impl<'a> Evaluation<'a> {
         uses.flat_map(|uses| reach(program, |slot| context.is_known(slot), &uses.slots, &uses.aggregates)).collect()
     }
 
+    /// The jobs beneath one that have a slot to fill.
+    fn prerequisites(&self, job: Job) -> impl Iterator<Item = (Job, u32)> {
+        self.beneath(job).into_iter().filter_map(move |(aggregate, slot)| Some((Job { aggregate, ..job }, slot?)))
+    }
+
     /// Fills the slots of jobs. What their rows may read goes first, so that no worker has to stop for it.
     fn run_all(&self, mut jobs: Vec<(Job, u32)>) {
         while !jobs.is_empty() {
@@ -149,11 +154,7 @@ impl<'a> Evaluation<'a> {
                     continue;
                 }
                 let first = later.len();
-                later.extend(
-                    self.beneath(job)
-                        .into_iter()
-                        .filter_map(|(aggregate, slot)| Some((Job { aggregate, ..job }, slot?))),
-                );
+                later.extend(self.prerequisites(job));
                 if later.len() > first { later.push((job, slot)) } else { ready.push((job, slot)) }
             }
             for list in [&mut ready, &mut later] {
@@ -243,12 +244,7 @@ impl Host for Evaluation<'_> {
             return Ok(answer.clone());
         }
         let job = Job { aggregate, member: context.member };
-        self.run_all(
-            self.beneath(job)
-                .into_iter()
-                .filter_map(|(aggregate, slot)| Some((Job { aggregate, ..job }, slot?)))
-                .collect(),
-        );
+        self.run_all(self.prerequisites(job).collect());
         let answer = Arc::new(self.run(&[job], captured.words).remove(0)?);
         self.answers.write().insert(key, answer.clone());
         Ok(answer)
