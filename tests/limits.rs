@@ -25,6 +25,12 @@ fn computing(expression: &str) -> String {
     spec("values", "", "positions = '[0]'", expression)
 }
 
+/// The bytes that `plan` gives for a run, and whether that is only a lower bound.
+fn planned(spec: &str) -> (u64, bool) {
+    let plan = &Project::with("r", spec).json(&["plan", "--timeout", "1m"])[0];
+    (plan["memory"].as_u64().unwrap(), plan["at_least"] == true)
+}
+
 #[test]
 fn a_huge_grid_is_refused_before_it_is_built() {
     for grid in [
@@ -102,7 +108,7 @@ fn a_solve_that_outgrows_the_budget_fails_there() {
 
 #[test]
 fn a_solve_fits_in_twice_its_estimate() {
-    let estimate = |spec: &str| Project::with("r", spec).json(&["plan"])[0]["memory"].as_u64().unwrap();
+    let estimate = |spec: &str| planned(spec).0;
     let (program, grundy) = (estimate(&computing("1")), "rows.max(grundy)");
     for spec in [
         spec("moore", "n = 6, k = 3, cap = 28, take = 1", "", "rows.max(remoteness)"),
@@ -114,6 +120,40 @@ fn a_solve_fits_in_twice_its_estimate() {
     ] {
         confined(&spec, &["-j", "2", "--memory", &(2 * (estimate(&spec) - program)).to_string()]).exits(0);
     }
+}
+
+#[test]
+fn a_surveyed_solve_fits_in_twice_its_estimate_and_not_in_half() {
+    let (program, grundy) = (planned(&computing("1")).0, "rows.max(grundy)");
+    let boards = "positions = 'combinations([game([a], [game([0], [-a])]) for a in range(1, 13)], 2)'";
+    let compound = "rulesets = [2, 3], parts = 4, cap = 40, join = 'disjunctive', ends = 'last'";
+    for spec in [
+        spec("values", "", "positions = '[[i] * (i % 9) for i in range(200_000)]'", "rows.count()"),
+        spec("coupons", "top = 20, step = 0.01", boards, "rows.max(score)"),
+        spec("compound", compound, "moves = '[heap // ruleset for _ in range(min(heap, 1))]'", grundy),
+        spec("octal", "code = '0.77', upto = 45, play = 'misere'", "", grundy),
+    ] {
+        let (bytes, is_least) = planned(&spec);
+        assert!(!is_least, "{spec}");
+        confined(&spec, &["-j", "1", "--memory", &(2 * (bytes - program)).to_string()]).exits(0);
+        assert_refused(&spec, &["-j", "1", "--memory", &((bytes - program) / 2).to_string()], 1, "(--memory)");
+    }
+}
+
+#[test]
+fn an_octal_game_is_planned_for_every_heap_unless_it_soon_proves_a_period() {
+    let octal = |code: &str, stat| planned(&spec("octal", &format!("code = '{code}', upto = 1_000_000_000"), "", stat));
+    assert!(matches!(octal("0.77", "rows.max(grundy)"), (..100_000_000, false)));
+    assert!(matches!(octal("0.007", "rows.count()"), (..100_000_000, false)));
+    assert!(matches!(octal("0.007", "period"), (8_000_000_000.., false)));
+}
+
+#[test]
+fn a_plan_says_when_it_has_only_a_lower_bound() {
+    let walked = spec("impartial", "", "positions = '[i for i in range(2 * 10**6)]', moves = '[]'", "rows.max(grundy)");
+    assert!(matches!(planned(&walked), (40_000_000.., true)));
+    let endless = Project::with("r", &spec("values", "", "positions = '[sum(range(10**15))]'", "rows.count()"));
+    assert!(endless.rungs(&["plan", "--timeout", "50ms"]).exits(0).out.contains("the run needs at least"));
 }
 
 #[test]

@@ -1,21 +1,24 @@
 //! `rungs plan`.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use clap::Args;
-use indicatif::{HumanBytes, HumanCount};
+use indicatif::HumanCount;
 use serde_json::json;
 
 use super::options::{Format, Options};
 use super::{Outcome, Status, print, print_json};
 use crate::games::Estimate;
 use crate::limits::memory;
-use crate::plan::{self, Sheet};
+use crate::plan::{self, Sheet, Surveyor};
 use crate::report::{self, phrases::counted};
 use crate::store::{Cache, Missing, Project};
 
 /// The most cells that are listed one by one, in a table and in JSON.
 const LISTED: [usize; 2] = [60, 10_000];
+/// The time for a rung's surveys, unless `--timeout` gives another.
+const SURVEYS: Duration = Duration::from_secs(5);
 
 #[derive(Args)]
 pub struct Plan {
@@ -29,11 +32,12 @@ pub struct Plan {
     format: Format,
 }
 
-struct Survey<'a> {
+struct Overview<'a> {
     plan: &'a plan::Plan,
     cached: usize,
-    /// The peak memory of a run of what is left, one solve at a time.
+    /// The peak memory of a run of what is left, and whether that is only a lower bound.
     bytes: f64,
+    is_least: bool,
     /// The first cells: each one's own estimate, and why it is not cached.
     cells: Vec<(Estimate, Option<String>)>,
 }
@@ -42,21 +46,24 @@ impl Plan {
     pub fn execute(&self, options: &Options) -> Outcome {
         let plans = options.plans(&self.rungs, &self.sets)?;
         let listed = LISTED[usize::from(self.format == Format::Json)];
-        let surveys =
-            plans.iter().map(|(project, plan)| Survey::of(project, plan, listed)).collect::<Outcome<Vec<_>>>()?;
+        let time = options.settings().timeout.unwrap_or(SURVEYS);
+        let overviews = plans
+            .iter()
+            .map(|(project, plan)| Overview::of(project, plan, listed, time))
+            .collect::<Outcome<Vec<_>>>()?;
         match self.format {
-            Format::Json => print_json(&surveys.iter().map(Survey::json).collect())?,
-            Format::Table => print(surveys.iter().map(Survey::text).collect::<Vec<_>>().join("\n\n"))?,
+            Format::Json => print_json(&overviews.iter().map(Overview::json).collect())?,
+            Format::Table => print(overviews.iter().map(Overview::text).collect::<Vec<_>>().join("\n\n"))?,
         }
         Ok(Status::Fine)
     }
 }
 
-impl<'a> Survey<'a> {
-    fn of(project: &Project, plan: &'a plan::Plan, listed: usize) -> Outcome<Self> {
+impl<'a> Overview<'a> {
+    fn of(project: &Project, plan: &'a plan::Plan, listed: usize, time: Duration) -> Outcome<Self> {
         let mut cache = Cache::open_if_present(project)?;
         let sheet = Sheet::load(plan, cache.as_mut())?;
-        let groups = plan.groups(&sheet);
+        let mut groups = plan.groups(&sheet);
         let (columns, mut reasons, mut cells) = (plan.columns_read(0..plan.stats.len()), HashMap::new(), Vec::new());
         for (place, entry) in
             plan.entries.iter().enumerate().filter(|(place, _)| sheet.0[*place].iter().any(Option::is_none))
@@ -70,17 +77,20 @@ impl<'a> Survey<'a> {
             };
             reasons.insert(place, reason);
         }
+        let mut surveyor = Surveyor::new(plan, columns.unwrap_or_default(), time);
+        // A ladder's largest cells come last.
+        groups.iter_mut().rev().for_each(|group| surveyor.improve(group));
         for cell in 0..plan.cells().min(listed) {
             let why = sheet.missing(cell).next().map(|entry| reasons[&entry].clone());
-            cells.push((plan.group([cell].into_iter().collect(), columns.or(Some(Default::default()))).estimate, why));
+            let mut alone = plan.group([cell].into_iter().collect(), columns.or(Some(Default::default())));
+            if why.is_some() {
+                surveyor.improve(&mut alone);
+            }
+            cells.push((alone.estimate, why));
         }
         let cached = plan.cells() - groups.iter().map(|group| group.cells.len()).sum::<usize>();
-        Ok(Self {
-            plan,
-            cached,
-            bytes: plan.bytes() + groups.iter().map(|group| group.estimate.bytes).fold(0.0, f64::max),
-            cells,
-        })
+        let is_least = groups.iter().any(|group| group.estimate.is_least);
+        Ok(Self { plan, cached, bytes: plan.peak(&groups), is_least, cells })
     }
 
     fn json(&self) -> serde_json::Value {
@@ -89,13 +99,12 @@ impl<'a> Survey<'a> {
         let cells = self.cells.iter().enumerate().map(|(cell, (estimate, why))| {
             let params = outline.parameters.iter().map(|param| (param.name.clone(), report::json::value(&param.values[cell].value(), &param.ty)));
             let params: serde_json::Map<_, _> = params.collect();
-            json!({ "params": params, "rows": estimate.rows.map(number), "memory": number(estimate.bytes), "cached": why.is_none(), "why": why })
+            json!({ "params": params, "rows": estimate.rows.map(number), "memory": number(estimate.bytes), "at_least": estimate.is_least, "cached": why.is_none(), "why": why })
         });
-        json!({ "rung": outline.rung, "cells": self.plan.cells(), "cached": self.cached, "memory": number(self.bytes), "listed": cells.collect::<Vec<_>>() })
+        json!({ "rung": outline.rung, "cells": self.plan.cells(), "cached": self.cached, "memory": number(self.bytes), "at_least": self.is_least, "listed": cells.collect::<Vec<_>>() })
     }
 
     fn text(&self) -> String {
-        let bytes = |size: f64| if size < 1e18 { HumanBytes(size as u64).to_string() } else { format!("{size:.1e} B") };
         let count = |rows: f64| if rows < 1e15 { HumanCount(rows as u64).to_string() } else { format!("{rows:.1e}") };
         let outline = &self.plan.outline;
         let header: Vec<&str> =
@@ -105,7 +114,7 @@ impl<'a> Survey<'a> {
             params
                 .chain([
                     estimate.rows.map_or("?".into(), count),
-                    bytes(estimate.bytes),
+                    memory::shown(estimate.bytes) + if estimate.is_least { " or more" } else { "" },
                     why.clone().unwrap_or("cached".into()),
                 ])
                 .collect()
@@ -120,7 +129,8 @@ impl<'a> Survey<'a> {
             format!("{}: {} to compute, {} cached", counted(cells, "cell"), cells - self.cached, self.cached);
         if self.cached < cells {
             let over = if self.bytes > memory::budget() as f64 { ", past the memory budget" } else { "" };
-            line += &format!("; the run needs about {}{over}", bytes(self.bytes));
+            let how = if self.is_least { "at least" } else { "about" };
+            line += &format!("; the run needs {how} {}{over}", memory::shown(self.bytes));
         }
         format!("{}\n{}{cut}\n{line}", outline.rung, table.trim_end())
     }

@@ -140,7 +140,7 @@ fn estimate(lanes: &[Params], wanted: Columns) -> Estimate {
         }
         _ => {}
     }
-    Estimate { rows, bytes, nanos }
+    Estimate { rows, bytes, nanos, is_least: false }
 }
 
 fn start(setup: Setup) -> Result<Box<dyn Solve>> {

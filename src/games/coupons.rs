@@ -133,18 +133,19 @@ fn estimate(lanes: &[Params], columns: Columns) -> Estimate {
     let solves = columns.0 & !(1 << BOARD) != 0;
     let height = stack(&lanes[0]).ok().filter(|_| solves).map_or(0.0, |stack| stack.height as f64);
     let guess = listed::estimate(lanes, columns);
-    Estimate { bytes: 16.0 * height, nanos: guess.nanos + 1e4 * height, ..guess }
+    Estimate { bytes: Coupons::BYTES_PER_COUPON * height, nanos: guess.nanos + 1e4 * height, ..guess }
 }
 
 fn start(setup: Setup) -> Result<Box<dyn Solve>> {
     let listed = Listed::new(&Setup { open: board_type(), ..setup.clone() });
     let coupons = Coupons::new(stack(&setup.lanes[0]).expect("checked parameters"), setup.values, setup.watch);
-    Ok(Box::new(Boards { coupons, listed }))
+    Ok(Box::new(Boards { coupons, listed, wanted: setup.wanted }))
 }
 
 struct Boards {
     coupons: Coupons,
     listed: Listed,
+    wanted: Columns,
 }
 
 impl Solve for Boards {
@@ -166,8 +167,7 @@ impl Solve for Boards {
     }
 
     fn at(&self, _lane: usize, position: Item<'_>, column: usize, out: &mut Out<'_>) -> Result<()> {
-        let board: SmallVec<[Game; 8]> = position.items().map(Item::game).collect();
-        let coupons = &self.coupons;
+        let (board, coupons) = (parts_of(position), &self.coupons);
         match column {
             BOARD => out.copy(position)?,
             SCORE => out.fraction(coupons.score(&board)?),
@@ -191,6 +191,20 @@ impl Solve for Boards {
         }
         Ok(())
     }
+
+    fn survey(&mut self, _facts_are_read: bool) -> Result<Option<f64>> {
+        let boards = self.listed.all()?.items().map(parts_of);
+        match self.wanted.0 & !(1 << BOARD) {
+            0 => Ok(0.0),
+            only if only == 1 << ALONE => self.coupons.survey(boards.flatten().map(|part| [part])),
+            _ => self.coupons.survey(boards),
+        }
+        .map(Some)
+    }
+}
+
+fn parts_of(board: Item<'_>) -> SmallVec<[Game; 8]> {
+    board.items().map(Item::game).collect()
 }
 
 fn write_turn(turn: Turn, out: &mut Out<'_>) -> Result<()> {

@@ -96,6 +96,8 @@ pub struct Estimate {
     /// The peak memory of the solve. A cell is refused if this passes the budget, so where the need is not known
     /// in advance (a period may be proved early), give what is certain.
     pub bytes: f64,
+    /// Whether the need may be far more than `bytes`. `Solve::survey` is then worth asking.
+    pub is_least: bool,
     /// Roughly the nanoseconds that the solve takes on one thread.
     pub nanos: f64,
 }

@@ -72,7 +72,7 @@ fn estimate(lanes: &[Params], columns: Columns) -> Estimate {
     let (squares, subsets) = (squares(params) as f64, params.bool("subsets"));
     let rows = if subsets { squares.exp2() } else { 1.0 };
     if !columns.has(VALUE) {
-        return Estimate { rows: Some(rows), bytes: 0.0, nanos: rows };
+        return Estimate { rows: Some(rows), nanos: rows, ..Estimate::default() };
     }
     // Fitted to measured peaks: the doublings that each square adds, by the board's shorter side.
     let rates = if subsets { [0.3, 0.73, 0.83, 0.89, 0.9] } else { [0.15, 0.48, 0.65, 0.7, 0.71] };
@@ -80,7 +80,7 @@ fn estimate(lanes: &[Params], columns: Columns) -> Estimate {
     let doublings = squares * rates[height.min(width).min(5) as usize - 1] - f64::from(height == width);
     let regions = 22.0 * doublings.exp2();
     let index = if subsets { 4.0 * squares.min(INDEXED_SQUARES.into()).exp2() } else { 0.0 };
-    Estimate { rows: Some(rows), bytes: index + regions, nanos: 20.0 * (rows + regions) }
+    Estimate { rows: Some(rows), bytes: index + regions, nanos: 20.0 * (rows + regions), is_least: false }
 }
 
 fn start(setup: Setup) -> Result<Box<dyn Solve>> {

@@ -18,7 +18,7 @@ pub const P: Column = Column::new("p", "The position.", Clone::clone);
 
 /// Only running the rules can tell the size of a cell, so the time is a guess.
 pub fn estimate(_lanes: &[Params], _wanted: Columns) -> Estimate {
-    Estimate { rows: None, bytes: 0.0, nanos: 1e8 }
+    Estimate { rows: None, bytes: 0.0, nanos: 1e8, is_least: true }
 }
 
 pub fn check(params: &Params) -> Result<(), Refusal> {

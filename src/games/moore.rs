@@ -114,7 +114,7 @@ fn estimate(lanes: &[Params], columns: Columns) -> Estimate {
     let (rows, threads) = (count(rules.n, cap).round().min(1e300), rayon::current_num_threads());
     let costs = measures(columns).map(|measure| Table::cost(rules, &widths, cap, measure, threads));
     let cost = costs.fold(Cost::default(), Cost::then);
-    Estimate { rows: Some(rows), bytes: cost.kept + cost.scratch, nanos: cost.nanos }
+    Estimate { rows: Some(rows), bytes: cost.kept + cost.scratch, nanos: cost.nanos, is_least: false }
 }
 
 fn start(setup: Setup) -> Result<Box<dyn Solve>> {

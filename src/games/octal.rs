@@ -1,6 +1,7 @@
 //! Octal games.
 
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use parking_lot::{Mutex, RwLock};
 
@@ -77,6 +78,8 @@ losing = "rows.count(where=lost)"
 
 /// What the columns after `heap` measure.
 const MEASURES: [Measure; 2] = [Measure::Lost, Measure::Grundy];
+/// How long a survey solves before it judges the rest.
+const SURVEY: Duration = Duration::from_millis(500);
 
 fn normal_code(value: &Value) -> Result<Value, String> {
     let text = match (value.text(), value.fraction()) {
@@ -107,16 +110,16 @@ fn estimate(lanes: &[Params], wanted: Columns) -> Estimate {
     let (params, rules) = (&lanes[0], rules_of(&lanes[0]));
     let (rows, splits) = (params.int("upto") as f64 + 1.0, rules.split_takes().len() as f64);
     let solved_rows = if wanted.has(1) || wanted.has(2) { rows } else { 0.0 };
-    let (bytes, nanos) = if play_of(params) == Play::Misere {
+    let (bytes, nanos, is_least) = if play_of(params) == Play::Misere {
         // How many collections of heaps are met depends on the code; at most all those of `upto` counters or fewer.
         let sums = if splits > 0.0 { partition_count((solved_rows / 2.0).min(100.0) as u32) } else { 0.0 };
-        (80.0 * solved_rows, 200.0 * solved_rows * (1.0 + sums))
+        (80.0 * solved_rows, 200.0 * solved_rows * (1.0 + sums), splits > 0.0 && solved_rows > 0.0)
     } else {
         // A proved period may end the solve at any time.
         let certain = if rules.is_unequal() { solved_rows } else { solved_rows.min(65536.0) };
-        (Sequence::BYTES_PER_HEAP * certain, rows * (20.0 + 400.0 * splits))
+        (Sequence::BYTES_PER_HEAP * certain, rows * (20.0 + 400.0 * splits), !rules.is_unequal() && rows > 1e6)
     };
-    Estimate { rows: Some(rows), bytes, nanos }
+    Estimate { rows: Some(rows), bytes, nanos, is_least }
 }
 
 fn start(setup: Setup) -> Result<Box<dyn Solve>> {
@@ -168,6 +171,29 @@ impl Octal {
         }
         Ok(())
     }
+
+    /// Looks a while for a period. Where none shows early, none is likely.
+    fn survey_sequence(&self, sequence: &mut Sequence) -> Result<f64> {
+        let (began, mut last) = (Instant::now(), 0);
+        while !sequence.knows(self.upto) && began.elapsed() < SURVEY {
+            last = self.upto.min(last + last / 8 + 1024);
+            sequence.extend(last, &self.setup.watch)?;
+        }
+        Ok(if sequence.knows(self.upto) { 0.0 } else { Sequence::BYTES_PER_HEAP * (self.upto - last) as f64 })
+    }
+
+    /// Solves the small heaps. Sums grow as partitions do, with a logarithm that is nearly linear in the root of the heap.
+    fn survey_sums(&self, rules: &Rules, sums: &mut MisereSums) -> Result<f64> {
+        let (began, mut sizes) = (Instant::now(), Vec::new());
+        for heap in (0..=self.upto).take_while(|&heap| heap < 8 || began.elapsed() < SURVEY) {
+            misere(rules, sums, heap, &self.setup)?;
+            sizes.push(sums.bytes() as f64);
+        }
+        let (last, root) = (sizes.len() - 1, |heap: usize| (heap as f64).sqrt());
+        let earlier = last - last / 4;
+        let laps = (root(self.upto as usize) - root(last)) / (root(last) - root(earlier)).max(f64::EPSILON);
+        Ok(sizes[last] * ((sizes[last] / sizes[earlier]).powf(laps) - 1.0).min(1e100))
+    }
 }
 
 fn misere(rules: &Rules, sums: &mut MisereSums, heap: u64, setup: &Setup) -> Result<u64> {
@@ -215,5 +241,17 @@ impl Solve for Octal {
         };
         out.optional(proved, 1, |out, proved| out.int([proved.period, proved.preperiod][fact] as i64));
         Ok(())
+    }
+
+    fn survey(&mut self, facts_are_read: bool) -> Result<Option<f64>> {
+        let mut wanted = (0..MEASURES.len()).filter(|measure| self.setup.wanted.has(measure + 1));
+        match &self.solver {
+            Solver::Normal(_) if !facts_are_read && wanted.next().is_none() => Ok(0.0),
+            Solver::Normal(sequence) => self.survey_sequence(&mut sequence.write()),
+            Solver::Misere(rules, sums) => {
+                wanted.map(|measure| self.survey_sums(rules, &mut sums[measure].lock())).sum()
+            }
+        }
+        .map(Some)
     }
 }

@@ -56,6 +56,12 @@ pub trait Solve: Send + Sync {
     fn fact(&self, _lane: usize, _fact: usize, _out: &mut Out<'_>) -> Result<()> {
         fail!("this game has no facts")
     }
+
+    /// Does a small part of the work, for a game whose parameters do not decide its size. Gives the bytes that the
+    /// whole solve would hold beyond what is then allocated, if it can tell. The solve is not used afterwards.
+    fn survey(&mut self, _facts_are_read: bool) -> Result<Option<f64>> {
+        self.rows().map(|_| None)
+    }
 }
 
 pub trait Reader {

@@ -97,7 +97,8 @@ fn estimate(lanes: &[Params], wanted: Columns) -> Estimate {
     // Each measure holds six stretches or so. With no column read, only the search for a period runs, and may end early.
     let search = if wanted == Columns::default() && reach < rows { 48.0 * reach } else { 0.0 };
     let bytes = search + measures * (6.0 * 16.0 * (reach + 4096.0)).min(24.0 * rows);
-    Estimate { rows: Some(rows), bytes, nanos: (measures * rows + rows.min(1e4)) * (3.0 + set.len() as f64) }
+    let nanos = (measures * rows + rows.min(1e4)) * (3.0 + set.len() as f64);
+    Estimate { rows: Some(rows), bytes, nanos, is_least: false }
 }
 
 struct Game {

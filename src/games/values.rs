@@ -53,4 +53,8 @@ impl Solve for Values {
     fn at(&self, _lane: usize, position: Item<'_>, _column: usize, out: &mut Out<'_>) -> Result<()> {
         out.copy(position)
     }
+
+    fn survey(&mut self, _facts_are_read: bool) -> Result<Option<f64>> {
+        self.rows().map(|_| Some(0.0))
+    }
 }

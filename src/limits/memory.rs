@@ -44,9 +44,19 @@ pub fn whole_of(budget: u64) -> u64 {
     budget.div_ceil(4).saturating_mul(5)
 }
 
+/// The bytes that are allocated, to within some tens of kilobytes a thread.
+pub fn live() -> u64 {
+    LIVE.load(Relaxed).max(0) as u64
+}
+
+/// A number of bytes for a person, even one that no machine has.
+pub fn shown(bytes: f64) -> String {
+    if bytes < 1e18 { HumanBytes(bytes as u64).to_string() } else { format!("{bytes:.1e} B") }
+}
+
 /// Fails unless `bytes` more fit in the budget. Ask before any allocation whose size the input decides.
 pub fn afford(bytes: u64) -> Result<()> {
-    let needed = (LIVE.load(Relaxed).max(0) as u64).saturating_add(bytes);
+    let needed = live().saturating_add(bytes);
     if needed > budget().min(isize::MAX as u64) { Err(refusal(bytes)) } else { Ok(()) }
 }
 

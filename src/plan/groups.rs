@@ -1,14 +1,18 @@
 //! What is left to compute, and which cells one solve can serve.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::Plan;
 use crate::data::{Digest, Packed};
-use crate::games::{Columns, Estimate, Params};
+use crate::games::{Columns, Estimate, Params, Setup};
+use crate::limits::{Fault, Watch, memory};
 use crate::stats::columns_read;
 use crate::store::{self, Cache};
+use crate::theory::partizan::Store;
 
 /// The most lanes that a game takes.
 const MOST_CELLS: usize = 64;
@@ -47,17 +51,17 @@ impl Group {
     pub fn cost(&self) -> f64 {
         (self.estimate.nanos + self.cells.len() as f64 * (2000.0 + 3.0 * self.estimate.rows.unwrap_or(1e5))).min(1e18)
     }
+
+    /// Whether it needs so much of the memory that it waits until it can run alone.
+    pub fn is_big(&self) -> bool {
+        self.estimate.bytes > (memory::budget() / 2 / rayon::current_num_threads() as u64) as f64
+    }
 }
 
 impl Plan {
     /// The columns that the statistics could read, or `None` if they read no rows.
     pub fn columns_read(&self, stats: impl Iterator<Item = usize>) -> Option<Columns> {
         columns_read(&self.program, |_| false, &stats.map(|stat| self.stats[stat].checked.slot).collect::<Vec<_>>())
-    }
-
-    /// Roughly the memory that a run takes beside its solves: the program, and each cell's keys and small values.
-    pub fn bytes(&self) -> f64 {
-        ((20 << 20) + self.cells() * (128 + 64 * (self.params.len() + self.entries.len()))) as f64
     }
 
     /// The distinct parameters among `cells`, and which of them each cell has.
@@ -74,12 +78,25 @@ impl Plan {
         (firsts.iter().filter_map(|&cell| self.game_params(|param| self.param(cell, param)).ok()).collect(), lanes)
     }
 
+    /// What a solve of `lanes` starts from, under the rules of the cell `row`.
+    pub fn setup(
+        &self,
+        row: &[&Packed],
+        lanes: Vec<Params>,
+        wanted: Columns,
+        values: &Arc<Store>,
+        watch: &Arc<Watch>,
+    ) -> Result<Setup, Fault> {
+        let (rules, open) = (self.rules.bind(row, values, watch)?, self.rules.open.clone());
+        Ok(Setup { lanes, wanted, rules, open, values: values.clone(), watch: watch.clone() })
+    }
+
     pub fn group(&self, cells: SmallVec<[usize; 2]>, columns: Option<Columns>) -> Group {
         let estimate = |columns| (self.game.estimate)(&self.lanes(&cells).0, columns);
         let estimate = columns.map_or_else(
             || {
-                let bytes = if self.game.facts.is_empty() { 0.0 } else { estimate(Columns::default()).bytes };
-                Estimate { rows: Some(0.0), bytes, nanos: 0.0 }
+                let facts = if self.game.facts.is_empty() { Estimate::default() } else { estimate(Columns::default()) };
+                Estimate { rows: Some(0.0), nanos: 0.0, ..facts }
             },
             estimate,
         );

@@ -1,5 +1,6 @@
 //! From a spec to its cells, its checked programs and its cache keys. Every mistake is found here, before any cell runs.
 
+mod footprint;
 mod grid;
 mod groups;
 mod identity;
@@ -9,6 +10,7 @@ mod terms;
 
 use std::sync::Arc;
 
+pub use footprint::Surveyor;
 pub use groups::{Group, Sheet};
 pub use rules::RuleSet;
 use terms::Terms;

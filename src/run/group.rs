@@ -3,13 +3,12 @@
 use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, OnceLock};
 
-use indicatif::HumanBytes;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use crate::data::{Held, Packed, Type, Value};
 use crate::expr::Context;
-use crate::games::{Columns, Params, Rules, Setup, Solve};
+use crate::games::{Columns, Params, Rules, Solve};
 use crate::limits::{Cause, Fault, Result, Watch, memory};
 use crate::plan::{Plan, Sheet};
 use crate::stats::{Evaluation, Subject, columns_read};
@@ -124,10 +123,9 @@ struct Game<'a> {
 
 impl Game<'_> {
     fn start(&self, row: &[&Packed], lanes: Vec<Params>, wanted: Columns) -> Result<Box<dyn Solve>> {
-        let (values, watch) = (self.context.values.clone(), self.context.watch.clone());
-        let rules = self.plan.rules.bind(row, &values, &watch)?;
-        self.rules.lock().push(rules.clone());
-        (self.plan.game.start)(Setup { lanes, wanted, rules, open: self.plan.rules.open.clone(), values, watch })
+        let setup = self.plan.setup(row, lanes, wanted, &self.context.values, &self.context.watch)?;
+        self.rules.lock().push(setup.rules.clone());
+        (self.plan.game.start)(setup)
     }
 }
 
@@ -145,14 +143,9 @@ impl Subject for Game<'_> {
         if bytes <= memory::budget() as f64 || self.wanted == Columns::default() {
             return Ok(());
         }
-        let estimate = if bytes < 1e18 { HumanBytes(bytes as u64).to_string() } else { format!("{bytes:.1e} bytes") };
-        Err(Fault::new(
-            Cause::Memory,
-            format!(
-                "needs an estimated {estimate} of memory, past the budget of {} (--memory)",
-                HumanBytes(memory::budget())
-            ),
-        ))
+        let [estimate, budget] = [bytes, memory::budget() as f64].map(memory::shown);
+        let message = format!("needs an estimated {estimate} of memory, past the budget of {budget} (--memory)");
+        Err(Fault::new(Cause::Memory, message))
     }
 
     fn lane(&self, member: usize) -> usize {

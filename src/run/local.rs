@@ -10,7 +10,7 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 
 use super::group::{self, Done};
-use crate::limits::{Cause, Watch, interrupted, memory};
+use crate::limits::{Cause, Watch, interrupted};
 use crate::plan::{Group, Plan, Sheet};
 use crate::store;
 
@@ -39,8 +39,7 @@ pub fn execute(
     let total: f64 = groups.iter().map(Group::cost).sum();
     // The long ones go first, so that none is left to run by itself at the end.
     groups.sort_by_key(|group| std::cmp::Reverse((group.cost() / 1e7) as u64));
-    let is_big = |group: &Group| group.estimate.bytes > (memory::budget() / 2 / threads as u64) as f64;
-    let (mut alone, together): (Vec<_>, Vec<_>) = groups.into_iter().partition(is_big);
+    let (mut alone, together): (Vec<_>, Vec<_>) = groups.into_iter().partition(Group::is_big);
     let mut round = Round { plan, sheet, timeout, total, cost_done: 0.0, sink };
     alone.extend(round.run(&together, threads)?);
     while !alone.is_empty() {

@@ -103,7 +103,7 @@ impl Encoded {
     pub fn new(results: &Results, computed: Set) -> Result<Self> {
         let (mut tables, mut rounded) = (BTreeMap::new(), BTreeSet::new());
         for (place, table) in results.all_tables().enumerate() {
-            let failed = |cause: polars::error::PolarsError| Error::Encoding {
+            let failed = |cause: polars_error::PolarsError| Error::Encoding {
                 table: table.name.clone(),
                 cause: cause.to_string(),
             };

@@ -16,6 +16,15 @@ pub struct Interner<T> {
 }
 
 impl<T: Copy + Eq + Hash> Interner<T> {
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// The memory that it has filled, on average over the stages of growth.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.items[..]) + 18 * self.len()
+    }
+
     pub fn get(&self, id: u32) -> &[T] {
         slice(&self.items, &self.ends, id)
     }

@@ -122,19 +122,21 @@ fn check(params: &Params) -> Result<(), Refusal> {
 
 fn estimate(lanes: &[Params], wanted: Columns) -> Estimate {
     let params = &lanes[0];
-    let (rulesets, parts) = (params.get("rulesets").items().unwrap_or_default(), params.int("parts"));
-    let cap = params.int("cap") as f64;
-    let heaps = rulesets.len() as f64 * (cap + 1.0);
-    let multisets =
-        |kinds: f64| if kinds < 1.0 { 0.0 } else { ranking::count(parts as usize, kinds as usize - 1).min(1e200) };
-    let measures = f64::from((wanted.0 >> 1).count_ones());
+    let (rulesets, cap) = (params.get("rulesets").items().unwrap_or_default(), params.int("cap") as f64);
     if params.has_rule("moves") {
-        let nanos = multisets(heaps) * parts as f64 * (1.0 + measures * cap / 8.0);
-        return Estimate { rows: None, bytes: 4.0 * heaps, nanos };
+        let heaps = rulesets.len() as f64 * (cap + 1.0);
+        return Estimate { rows: None, bytes: 4.0 * heaps, is_least: true, ..cost(params, wanted, heaps, cap / 8.0) };
     }
     let sets: Vec<_> = rulesets.iter().filter_map(|set| amounts(set).ok()).collect();
-    let live: f64 = sets.iter().map(|set| (cap + 1.0 - set[0] as f64).max(0.0)).sum();
-    let options = sets.iter().map(Vec::len).sum::<usize>() as f64 / sets.len() as f64;
+    let live = sets.iter().map(|set| (cap + 1.0 - set[0] as f64).max(0.0)).sum();
+    cost(params, wanted, live, sets.iter().map(Vec::len).sum::<usize>() as f64 / sets.len() as f64)
+}
+
+/// The estimate for `live` components that have a move, with so many `options` on average.
+fn cost(params: &Params, wanted: Columns, live: f64, options: f64) -> Estimate {
+    let (parts, measures) = (params.int("parts"), f64::from((wanted.0 >> 1).count_ones()));
+    let multisets =
+        |kinds: f64| if kinds < 1.0 { 0.0 } else { ranking::count(parts as usize, kinds as usize - 1).min(1e200) };
     let positions = multisets(live + 1.0);
     let halfway = if params.text("join") == "disjunctive" { live } else { positions * parts as f64 / (live + 2.0) };
     let records = if wanted.has(COMPONENTS) { 200.0 } else { 0.0 };
@@ -142,6 +144,7 @@ fn estimate(lanes: &[Params], wanted: Columns) -> Estimate {
         rows: Some(multisets(live).round()),
         bytes: live * (28.0 + 4.0 * options + 8.0 * parts as f64 + records)
             + measures * (4.0 * positions + 8.0 * halfway),
+        is_least: false,
         nanos: positions * parts as f64 * (1.0 + measures * options),
     }
 }
@@ -246,5 +249,10 @@ impl Solve for Game {
             out.int(self.numbers(column)?[board.ranks.rank(&places)].into());
         }
         Ok(())
+    }
+
+    fn survey(&mut self, _facts_are_read: bool) -> Result<Option<f64>> {
+        let live = self.board()?.components.count() as f64 - 1.0;
+        Ok(Some(cost(&self.setup.lanes[0], self.setup.wanted, live, 0.0).bytes))
     }
 }

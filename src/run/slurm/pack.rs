@@ -56,7 +56,7 @@ mod tests {
     fn groups(seconds: impl IntoIterator<Item = f64>, rows: Option<f64>) -> Vec<Group> {
         let group = |(cell, seconds): (usize, f64)| Group {
             cells: [cell].into_iter().collect(),
-            estimate: Estimate { rows, bytes: 0.0, nanos: seconds * 1e9 },
+            estimate: Estimate { rows, nanos: seconds * 1e9, ..Estimate::default() },
         };
         seconds.into_iter().enumerate().map(group).collect()
     }

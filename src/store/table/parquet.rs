@@ -2,10 +2,10 @@
 
 use std::io::Cursor;
 
-use polars::prelude::{PolarsError, PolarsResult};
 use polars_arrow::array::{Array, new_empty_array};
 use polars_arrow::compute::concatenate::concatenate;
 use polars_arrow::datatypes::Field;
+use polars_error::{PolarsError, PolarsResult};
 use polars_parquet::read::{self, BasicDecompressor, FileMetadata, PageReader};
 use polars_parquet::write::{self, CompressedPage, DynIter, DynStreamingIterator, WriteOptions};
 use polars_parquet::write::{CompressionOptions, Encoding, StatisticsOptions, Version, fallible_streaming_iterator};

@@ -42,6 +42,9 @@ pub struct Coupons {
 }
 
 impl Coupons {
+    /// In each table.
+    pub const BYTES_PER_COUPON: f64 = 16.0;
+
     pub fn new(stack: Stack, values: Arc<Store>, watch: Arc<Watch>) -> Self {
         Self { stack, values, watch, places: Mutex::default(), tables: Shelf::default() }
     }
@@ -55,6 +58,14 @@ impl Coupons {
 
     pub fn contribution(&self, board: &[Game]) -> Result<Fraction> {
         self.score(board)?.minus(self.score(&[])?)
+    }
+
+    /// Takes the coupons away and builds the tables of `boards`, which are the same in number beside any stack. Gives
+    /// the bytes that the coupons would add to them.
+    pub fn survey(&mut self, mut boards: impl Iterator<Item = impl AsRef<[Game]>>) -> Result<f64> {
+        let height = std::mem::take(&mut self.stack.height);
+        boards.try_for_each(|board| self.table(board.as_ref()).map(drop))?;
+        Ok(Self::BYTES_PER_COUPON * height as f64 * self.places.get_mut().len() as f64)
     }
 
     /// Looks at the watch on some rounds of a loop over the stack.

@@ -110,6 +110,11 @@ impl MisereSums {
         Ok(options[0].into())
     }
 
+    /// The memory that the solved sums fill.
+    pub fn bytes(&self) -> usize {
+        self.sums.bytes() + size_of_val(&self.numbers[..])
+    }
+
     fn splits_of(&mut self, part: u32, moves: &mut impl FnMut(u32, &mut Splits) -> Result<()>) -> Result<&Splits> {
         let more = (part as usize + 1).saturating_sub(self.splits.len());
         memory::reserve(&mut self.splits, more)?;
