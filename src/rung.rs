@@ -9,7 +9,7 @@ use crate::plan::Plan;
 use crate::report;
 use crate::run::{self, Computed, Settings};
 use crate::spec::Spec;
-use crate::store::{self, Cache, Findings, Project, Results, Sealer};
+use crate::store::{self, Cache, Findings, Project, Publication, Results, Sealer};
 
 /// Why a rung could not be planned or run. It prints as the command would print it.
 #[derive(Debug, thiserror::Error)]
@@ -56,22 +56,18 @@ impl Rung {
     /// project. A cell that fails is no error here: see [`Outcome::failures`].
     pub fn run(&self) -> Result<Outcome, Error> {
         let attempt = || {
-            let _lock = self.project.lock(|| ())?;
-            let mut cache = Cache::open(&self.project)?;
+            let mut cache = Cache::open(&self.project, || ())?;
             self.project.seal(&self.plan.outline, Sealer::Run, &mut cache)?;
             let computed = run::compute(&self.plan, Some(&mut cache), &Settings::default(), &mut |_| ())?;
-            Ok((self.project.publish(&computed.findings, false)?, computed))
+            let Computed { findings, cached } = computed;
+            let Publication { results, refused } = self.project.publish(&findings, false)?;
+            let folder = self.project.folder_of(&findings.outline.rung)?;
+            Ok((Outcome { folder, cached, warnings: cache.warnings(), findings, results }, refused))
         };
-        let (publication, Computed { findings, cached }) = attempt().map_err(|error| Error(Kind::Store(error)))?;
-        if let Some(difference) = publication.refused {
-            return Err(Error(Kind::Refused(unstyled(&report::terminal::difference(&difference)))));
+        match attempt().map_err(|error| Error(Kind::Store(error)))? {
+            (_, Some(difference)) => Err(Error(Kind::Refused(unstyled(&report::terminal::difference(&difference))))),
+            (outcome, None) => Ok(outcome),
         }
-        Ok(Outcome {
-            folder: self.project.results.join(&findings.outline.rung),
-            cached,
-            findings,
-            results: publication.results,
-        })
     }
 }
 
@@ -81,6 +77,8 @@ pub struct Outcome {
     pub folder: PathBuf,
     /// How many cells needed no work.
     pub cached: usize,
+    /// Damage to the cache that the run worked around.
+    pub warnings: Vec<String>,
     findings: Findings,
     results: Results,
 }

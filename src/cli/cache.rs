@@ -4,7 +4,8 @@ use clap::{Args, Subcommand};
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::json;
 
-use super::options::{Format, Locked, Options};
+use super::locked::Locked;
+use super::options::{Format, Options};
 use super::{Outcome, Status, print, print_json};
 use crate::store::{self, Usage};
 
@@ -34,7 +35,7 @@ enum Action {
 impl Cache {
     pub fn execute(&self, options: &Options) -> Outcome {
         let (project, action) = (options.project()?, self.action.unwrap_or_default());
-        let (before, after, damage) = match store::Cache::open_if_present(&project)? {
+        let (before, after, damage) = match store::Cache::open_if_present(&project) {
             None => Default::default(),
             // Measuring need not wait for a run.
             Some(mut cache) if action == Action::Size => act(action, &mut cache)?,

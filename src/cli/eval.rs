@@ -3,7 +3,8 @@
 use clap::Args;
 use serde_json::json;
 
-use super::options::{Format, Locked, Options};
+use super::locked::Locked;
+use super::options::{Format, Options};
 use super::{Outcome, Status, bars, note, print, print_json};
 use crate::data::{Packed, Type, Value};
 use crate::expr::Mistake;
@@ -51,10 +52,11 @@ impl Eval {
             ([Ok(value)], Format::Table) => print(shown(value, &stat.ty))?,
             (_, Format::Json) => {
                 let cell = |(cell, value): (usize, &Result<Value, String>)| {
-                    let params: serde_json::Map<_, _> = params(cell)
-                        .map(|(param, value)| (param.name.clone(), report::json::value(&value, &param.ty)))
-                        .collect();
-                    json!({ "params": params, "value": value.as_ref().ok().map(|value| report::json::value(value, &stat.ty)), "error": value.as_ref().err() })
+                    json!({
+                        "params": report::json::params(&plan.outline, cell),
+                        "value": value.as_ref().ok().map(|value| report::json::value(value, &stat.ty)),
+                        "error": value.as_ref().err(),
+                    })
                 };
                 print_json(&values.iter().enumerate().map(cell).collect())?;
             }

@@ -6,6 +6,7 @@ mod completions;
 mod diff;
 mod eval;
 mod games;
+mod locked;
 mod new;
 mod options;
 mod plan;
@@ -14,6 +15,7 @@ mod run;
 mod schema;
 mod seal;
 mod show;
+mod specs;
 mod stopping;
 mod verify;
 mod worker;
@@ -21,6 +23,7 @@ mod worker;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use clap::{Parser, Subcommand};
 
@@ -110,7 +113,6 @@ impl Stop {
     /// Says what went wrong, and gives the exit status.
     fn report(self) -> u8 {
         let mistake = match self {
-            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => return 0,
             _ if crate::limits::interrupted() => {
                 stopping::say_interrupted();
                 return stopping::INTERRUPTED;
@@ -123,13 +125,24 @@ impl Stop {
     }
 }
 
+/// Whether the reader of stdout has gone away. That is no reason to leave work undone, or to hide how it ended.
+static UNREAD: AtomicBool = AtomicBool::new(false);
+
 /// Writes data to stdout, with its colours if that is a terminal.
 fn print(text: impl std::fmt::Display) -> Outcome<()> {
-    Ok(writeln!(anstream::stdout().lock(), "{}", text.to_string().trim_end())?)
+    written(writeln!(anstream::stdout().lock(), "{}", text.to_string().trim_end()))
 }
 
 fn print_json(data: &serde_json::Value) -> Outcome<()> {
-    Ok(writeln!(io::stdout().lock(), "{data:#}")?)
+    written(writeln!(io::stdout().lock(), "{data:#}"))
+}
+
+fn written(outcome: io::Result<()>) -> Outcome<()> {
+    match outcome {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => UNREAD.store(true, Relaxed),
+        other => other?,
+    }
+    Ok(())
 }
 
 /// Writes a remark to stderr. If that is closed there is no one to tell.

@@ -10,7 +10,7 @@ use clap::builder::PossibleValuesParser;
 use super::options::Options;
 use super::{Outcome, Status, Stop, print};
 use crate::expr::Mistake;
-use crate::games::GAMES;
+use crate::games::{self, GAMES};
 use crate::spec::{Spec, game_named, starter};
 
 #[derive(Args)]
@@ -65,8 +65,7 @@ impl New {
             }
             (Some(game), below) => Ok(starter::example(name, game_named(game)?, below.as_ref())),
             (None, _) => {
-                let games = GAMES.iter().map(|game| game.name).collect::<Vec<_>>().join(", ");
-                let help = format!("add `--game G` with one of {games}; or `--from RUNG`");
+                let help = format!("add `--game G` with one of {}; or `--from RUNG`", games::names());
                 Err(Mistake::new("a new rung needs a game, or a rung to start from").help(help).into())
             }
         }

@@ -61,7 +61,7 @@ impl Plan {
 
 impl<'a> Overview<'a> {
     fn of(project: &Project, plan: &'a plan::Plan, listed: usize, time: Duration) -> Outcome<Self> {
-        let mut cache = Cache::open_if_present(project)?;
+        let mut cache = Cache::open_if_present(project);
         let sheet = Sheet::load(plan, cache.as_mut())?;
         let mut groups = plan.groups(&sheet);
         let (columns, mut reasons, mut cells) = (plan.columns_read(0..plan.stats.len()), HashMap::new(), Vec::new());
@@ -69,7 +69,7 @@ impl<'a> Overview<'a> {
             plan.entries.iter().enumerate().filter(|(place, _)| sheet.0[*place].iter().any(Option::is_none))
         {
             let name = &plan.stats[entry.stat].name;
-            let reason = match cache.as_mut().map(|cache| cache.why_missing(entry.meaning)).transpose()? {
+            let reason = match cache.as_mut().map(|cache| cache.why_missing(entry.topic)).transpose()? {
                 None => "never computed".into(),
                 Some(Missing::Cell) => "new cell".into(),
                 Some(Missing::Engine) => "the engine changed".into(),
@@ -97,11 +97,23 @@ impl<'a> Overview<'a> {
         let number = |size: f64| if size < 1e18 { json!(size as u64) } else { json!(size.min(f64::MAX)) };
         let outline = &self.plan.outline;
         let cells = self.cells.iter().enumerate().map(|(cell, (estimate, why))| {
-            let params = outline.parameters.iter().map(|param| (param.name.clone(), report::json::value(&param.values[cell].value(), &param.ty)));
-            let params: serde_json::Map<_, _> = params.collect();
-            json!({ "params": params, "rows": estimate.rows.map(number), "memory": number(estimate.bytes), "at_least": estimate.is_least, "cached": why.is_none(), "why": why })
+            json!({
+                "params": report::json::params(outline, cell),
+                "rows": estimate.rows.map(number),
+                "memory": number(estimate.bytes),
+                "at_least": estimate.is_least,
+                "cached": why.is_none(),
+                "why": why,
+            })
         });
-        json!({ "rung": outline.rung, "cells": self.plan.cells(), "cached": self.cached, "memory": number(self.bytes), "at_least": self.is_least, "listed": cells.collect::<Vec<_>>() })
+        json!({
+            "rung": outline.rung,
+            "cells": self.plan.cells(),
+            "cached": self.cached,
+            "memory": number(self.bytes),
+            "at_least": self.is_least,
+            "listed": cells.collect::<Vec<_>>(),
+        })
     }
 
     fn text(&self) -> String {

@@ -1,12 +1,14 @@
 //! `rungs run`.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use clap::{Args, ValueEnum};
 use serde_json::json;
 
-use super::options::{Format, Locked, Options};
-use super::{Outcome, Status, Stop, bars, note, print, print_json};
+use super::locked::Locked;
+use super::options::{Format, Options};
+use super::{Outcome, Status, Stop, UNREAD, bars, note, print, print_json};
 use crate::limits::interrupted;
 use crate::plan::Plan;
 use crate::report::{self, phrases::counted};
@@ -59,7 +61,7 @@ impl Run {
             return self.once(options);
         }
         let mut last = None;
-        while !interrupted() {
+        while !interrupted() && !UNREAD.load(Relaxed) {
             // By content, since editors replace files and clocks are coarse.
             let specs = options
                 .spec_paths(&self.rungs)
@@ -80,7 +82,7 @@ impl Run {
 
     fn once(&self, options: &Options) -> Outcome {
         let plans = options.plans(&self.rungs, &self.sets)?;
-        let (mut status, mut reports, mut closed) = (Status::Fine, Vec::new(), Ok(()));
+        let (mut status, mut reports) = (Status::Fine, Vec::new());
         for plans in plans.chunk_by(|a, b| a.0.cache == b.0.cache) {
             let mut locked = Locked::open(&plans[0].0)?;
             let settings = self.settings(options, &plans[0].0)?;
@@ -98,19 +100,14 @@ impl Run {
                 status = status.max(self.judge(&findings, &publication));
                 match self.format {
                     Format::Json => reports.push(json_report(plan, &publication, cached)),
-                    // A reader that has gone away is no reason to leave the other rungs undone.
-                    Format::Table => {
-                        closed = closed.and_then(|()| {
-                            print(self.text_report(project, plan, &publication, cached, began.elapsed()))
-                        })
-                    }
+                    Format::Table => print(self.text_report(project, plan, &publication, cached, began.elapsed())?)?,
                 }
             }
         }
         if self.format == Format::Json {
             print_json(&reports.into())?;
         }
-        closed.map(|()| status)
+        Ok(status)
     }
 
     fn settings(&self, options: &Options, project: &Project) -> Outcome<Settings> {
@@ -167,8 +164,8 @@ impl Run {
         publication: &Publication,
         cached: usize,
         took: Duration,
-    ) -> String {
-        let folder = project.results.join(&plan.outline.rung);
+    ) -> Outcome<String> {
+        let folder = project.folder_of(&plan.outline.rung)?;
         let fate = match &publication.refused {
             Some(difference) => format!("the stored results are kept\n\n{}", report::terminal::difference(difference)),
             None if self.sets.is_empty() => {
@@ -178,11 +175,11 @@ impl Run {
         };
         let (table, cells, computed) =
             (report::terminal::rung(&publication.results), counted(plan.cells(), "cell"), plan.cells() - cached);
-        format!(
+        Ok(format!(
             "{}\n\n{cells}: {computed} computed, {cached} cached, in {:.2} s; {fate}\n",
             table.trim_end(),
             took.as_secs_f64()
-        )
+        ))
     }
 }
 

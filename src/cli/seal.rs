@@ -3,7 +3,8 @@
 use clap::Args;
 use serde_json::json;
 
-use super::options::{Format, Locked, Options};
+use super::locked::Locked;
+use super::options::{Format, Options};
 use super::{Outcome, Status, print, print_json};
 use crate::store::Sealer;
 

@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use serde_json::json;
 
 use super::options::Options;
-use super::{Outcome, Status, Stop, print, print_json};
+use super::{Outcome, Status, Stop, print, print_json, written};
 use crate::expr::Mistake;
 use crate::report::{self, export, terminal};
 use crate::store::{Results, Table};
@@ -46,7 +46,7 @@ impl Show {
                 report::json::rung(&results).into_iter().for_each(|(key, value)| overview[key] = value);
                 print_json(&overview)?;
             }
-            (name, _) => self.write(find(&results, name.as_deref().unwrap_or("cells"))?)?,
+            (name, _) => written(self.write(find(&results, name.as_deref())?))?,
         }
         Ok(Status::Fine)
     }
@@ -64,14 +64,15 @@ impl Show {
     }
 }
 
-/// A statistic's table comes first if it has the name of one of the rung's own.
-fn find<'a>(results: &'a Results, name: &str) -> Outcome<&'a Table> {
+/// With no name, the cells. A statistic's table comes first if it has the name of one of the rung's own.
+fn find<'a>(results: &'a Results, name: Option<&str>) -> Outcome<&'a Table> {
     if results.spec.is_none() {
         let rung = &results.rung;
         return Err(Stop::refusal(format!(
             "`{rung}` is sealed and has no tables yet; `rungs show {rung}` lists its seals"
         )));
     }
+    let Some(name) = name else { return Ok(&results.cells) };
     let found = results.table(name).or_else(|| results.all_tables().find(|table| table.name == name));
     found.ok_or_else(|| {
         let names: Vec<_> = results.all_tables().map(|table| table.name.as_str()).collect();

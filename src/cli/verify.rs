@@ -3,11 +3,12 @@
 use clap::Args;
 use serde_json::json;
 
-use super::options::{Format, Locked, Options};
+use super::locked::Locked;
+use super::options::{Format, Options};
 use super::{Outcome, Status, bars, print, print_json};
 use crate::plan::Plan;
 use crate::report;
-use crate::store::{Difference, Project};
+use crate::store::{Difference, Project, Results};
 
 #[derive(Args)]
 pub struct Verify {
@@ -46,14 +47,17 @@ impl Verify {
 /// Gives `None` for a rung that has never run: it may be a forecast, which computing would spoil.
 fn compare(project: &Project, plan: &Plan, options: &Options) -> Outcome<Option<Difference>> {
     let outline = &plan.outline;
-    let stored_spec =
-        project.rungs()?.contains(&outline.rung).then(|| project.read(&outline.rung).map(|results| results.spec));
-    let Some(stored_spec) = stored_spec.filter(|spec| !matches!(spec, Ok(None))) else { return Ok(None) };
+    let stored = project.rungs()?.contains(&outline.rung).then(|| project.read(&outline.rung));
+    let Some(stored) = stored.filter(|stored| !matches!(stored, Ok(Results { spec: None, .. }))) else {
+        return Ok(None);
+    };
+    let has_unseen_cells = stored
+        .is_ok_and(|stored| stored.spec.as_ref() != Some(&outline.spec) || stored.cells.failed_rows().next().is_some());
     let difference = project.verify(&bars::compute(plan, None, &options.settings())?.findings)?;
-    // An edited spec may have new cells, and what this shows of them can no longer be forecast.
-    if !difference.is_empty() && stored_spec.is_ok_and(|spec| spec.as_ref() != Some(&outline.spec)) {
+    // What this shows of a new cell, or of one that had failed, can no longer be forecast.
+    if has_unseen_cells && !difference.is_empty() {
         let mut locked = Locked::open(project)?;
-        locked.cache.look(outline.game, &outline.identities)?;
+        locked.cache.look(outline.game, &outline.identities);
         locked.cache.flush()?;
     }
     Ok(Some(difference))

@@ -1,6 +1,5 @@
 //! The memory that flat lists and text point into.
 
-use super::{Item, Out, Type};
 use crate::limits::{Result, memory};
 
 /// A bump allocator of words. Compiled code allocates by advancing `next`, and frees by restoring both fields.
@@ -77,43 +76,5 @@ impl Arena {
             let range = first.as_mut_ptr_range();
             (self.next, self.end) = (range.start, range.end);
         }
-    }
-}
-
-/// One flat datum with the memory that it points into.
-#[derive(Debug)]
-pub struct Held {
-    words: Box<[u64]>,
-    _arena: Arena,
-}
-
-impl Held {
-    /// Holds the `width` words that `write` gives.
-    pub fn new(width: usize, write: impl FnOnce(&mut Out<'_>) -> Result<()>) -> Result<Self> {
-        let (mut words, mut arena) = (vec![0; width].into_boxed_slice(), Arena::default());
-        write(&mut Out::new(&mut words, &mut arena))?;
-        Ok(Self { words, _arena: arena })
-    }
-
-    /// Holds words that point only into `arena`, or into memory that outlives the holder.
-    pub fn in_arena(words: Box<[u64]>, arena: Arena) -> Self {
-        Self { words, _arena: arena }
-    }
-
-    /// The same words after one more.
-    pub fn prefixed(self, word: u64) -> Self {
-        Self { words: [&[word], &*self.words].concat().into(), ..self }
-    }
-
-    pub fn copy_of(item: Item<'_>) -> Result<Self> {
-        Self::new(item.words.len(), |out| out.copy(item))
-    }
-
-    pub fn words(&self) -> &[u64] {
-        &self.words
-    }
-
-    pub fn item<'a>(&'a self, ty: &'a Type) -> Item<'a> {
-        Item::new(ty, &self.words)
     }
 }

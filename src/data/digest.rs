@@ -10,6 +10,10 @@ impl Digest {
     pub fn of(bytes: &[u8]) -> Self {
         Self::from(blake3::hash(bytes))
     }
+
+    pub fn of_all(digests: &[Self]) -> Self {
+        Self::of(digests.iter().map(|digest| digest.0).collect::<Vec<_>>().as_flattened())
+    }
 }
 
 impl From<blake3::Hash> for Digest {
@@ -21,14 +25,6 @@ impl From<blake3::Hash> for Digest {
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:032x}", u128::from_be_bytes(self.0))
-    }
-}
-
-impl std::str::FromStr for Digest {
-    type Err = std::num::ParseIntError;
-
-    fn from_str(hex: &str) -> Result<Self, Self::Err> {
-        Ok(Self(u128::from_str_radix(hex, 16)?.to_be_bytes()))
     }
 }
 

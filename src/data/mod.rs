@@ -8,14 +8,16 @@
 
 mod arena;
 mod digest;
+mod held;
 mod item;
 mod out;
 mod packed;
 mod types;
 mod value;
 
-pub use arena::{Arena, Held};
+pub use arena::Arena;
 pub use digest::{Digest, Digester};
+pub use held::Held;
 pub use item::Item;
 pub use out::Out;
 pub use packed::{Packed, Token, Tokens};

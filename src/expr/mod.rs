@@ -6,6 +6,7 @@
 
 mod build;
 mod builtins;
+mod callbacks;
 mod check;
 mod context;
 mod hoist;
@@ -22,4 +23,4 @@ pub use context::{Context, Host, NoHost};
 pub use machine::{Batch, Machine};
 pub use program::{Fold, Program, Slot};
 pub use resolve::{Names, Resolver, Scope};
-pub use syntax::{Mistake, Read, Script, Source, Span, Term, is_name, parse};
+pub use syntax::{Mistake, Read, Script, Source, Span, Term, is_name, nearest, parse};

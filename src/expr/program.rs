@@ -8,7 +8,7 @@ use super::ir::{Ir, Op, Set, Uses};
 use super::jit::{self, Code, Unrolled};
 use super::syntax::Span;
 use crate::data::Type;
-use crate::limits::Result;
+use crate::limits::{Result, kept};
 
 /// An expression that runs as one function over a batch of rows. One with no columns runs on a batch of one.
 pub struct Kernel {
@@ -28,7 +28,7 @@ impl Kernel {
     }
 
     pub(super) fn code(&self, program: &Program) -> Result<&Code> {
-        self.code.get_or_init(|| jit::compile(self, program, None)).as_ref().map_err(Clone::clone)
+        kept(&self.code, || jit::compile(self, program, None))
     }
 }
 

@@ -9,7 +9,7 @@ use super::{
     Solve,
 };
 use crate::data::{Item, Out, Type};
-use crate::limits::{Fault, Result, Watch, fail};
+use crate::limits::{Result, Watch, fail, kept};
 use crate::theory::Word;
 use crate::theory::code::Cosets;
 use crate::theory::coins::{self, Cheapest, Sets, Sums, Turns, WinningTurns};
@@ -171,10 +171,6 @@ struct Coins {
     winning: OnceLock<Result<WinningTurns>>,
     cheapest: OnceLock<Result<Cheapest>>,
     cosets: OnceLock<Result<Cosets>>,
-}
-
-fn kept<T>(slot: &OnceLock<Result<T>>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-    slot.get_or_init(make).as_ref().map_err(Fault::clone)
 }
 
 impl Coins {

@@ -43,6 +43,12 @@ pub struct Declaration {
     pub start: fn(Setup) -> Result<Box<dyn Solve>>,
 }
 
+impl Declaration {
+    pub fn param(&self, name: &str) -> Option<&'static Param> {
+        self.params.iter().find(|param| param.name == name)
+    }
+}
+
 /// An expression that the game asks for under `[rules]`.
 pub struct Rule {
     pub name: &'static str,

@@ -3,8 +3,9 @@
 //! A `Measure`'s number is its column's flat word, so a game fills these columns by copying numbers.
 
 use super::{Column, Fallback, Kind, Param, Params, Shape};
-use crate::data::Type;
-use crate::theory::impartial::Play;
+use crate::data::{Item, Type};
+use crate::limits::{Result, fail};
+use crate::theory::impartial::{Measure, Play};
 
 pub const PLAY: Param = Param {
     name: "play",
@@ -34,4 +35,15 @@ pub const SUSPENSE: Column =
 /// `positions` is the type of a list of the game's positions.
 pub const fn winning_moves(positions: Shape) -> Column {
     Column::new("winning_moves", "The distinct lost positions one move away, in listing order.", positions)
+}
+
+/// The measure behind a column, where the position comes first, then the four measures, then `winning_moves`.
+pub fn measure_in(column: usize) -> Measure {
+    Measure::ALL.get(column - 1).copied().unwrap_or(Measure::Lost)
+}
+
+/// A position that is one heap.
+pub fn heap_of(position: Item<'_>) -> Result<u64> {
+    let Ok(heap) = u64::try_from(position.int()) else { fail!("a heap cannot be negative: {}", position.int()) };
+    Ok(heap)
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Column, Columns, Estimate, Params, Refusal, Rule, Rules, Setup};
 use crate::data::{Held, Item, Out, Type};
-use crate::limits::Result;
+use crate::limits::{Result, kept};
 
 pub const POSITIONS: Rule = Rule {
     name: "positions",
@@ -43,8 +43,7 @@ impl Listed {
     }
 
     pub fn all(&self) -> Result<Item<'_>> {
-        let list = self.list.get_or_init(|| self.rules.caller(POSITIONS.name)?.keep(&[]));
-        Ok(list.as_ref().map_err(Clone::clone)?.item(&self.ty))
+        Ok(kept(&self.list, || self.rules.caller(POSITIONS.name)?.keep(&[]))?.item(&self.ty))
     }
 
     pub fn count(&self) -> Result<u64> {

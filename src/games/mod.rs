@@ -39,6 +39,11 @@ pub fn named(name: &str) -> Option<&'static Declaration> {
     GAMES.iter().copied().find(|game| game.name == name)
 }
 
+/// Every game's name, for a message.
+pub fn names() -> String {
+    GAMES.iter().map(|game| game.name).collect::<Vec<_>>().join(", ")
+}
+
 /// The game of an expression that has none.
 pub static NONE: Declaration = Declaration {
     name: "none",

@@ -2,10 +2,10 @@
 
 use std::{ops::Range, sync::OnceLock};
 
-use super::impartial_columns::{GRUNDY, LOST, PLAY, REMOTENESS, SUSPENSE, play_of, winning_moves};
+use super::impartial_columns::{GRUNDY, LOST, PLAY, REMOTENESS, SUSPENSE, measure_in, play_of, winning_moves};
 use super::{Column, Columns, Declaration, Estimate, Fallback, Kind, Open, Param, Params, Reader, Setup, Solve};
 use crate::data::{Item, Out, Type};
-use crate::limits::{Result, fail};
+use crate::limits::{Result, fail, kept};
 use crate::theory::impartial::Measure;
 use crate::theory::moore::{Cost, Listing, Oracle, Ruleset, Table};
 use crate::theory::ranking::count;
@@ -92,12 +92,8 @@ fn position(_: &Type) -> Type {
 }
 
 /// The measure that a column other than `heaps` rests on.
-fn measure(column: usize) -> Measure {
-    if column == WINNING_MOVES { Measure::Lost } else { Measure::ALL[column - 1] }
-}
-
 fn measures(columns: Columns) -> impl Iterator<Item = Measure> {
-    let is_needed = move |wanted| (1..=WINNING_MOVES).any(|column| columns.has(column) && measure(column) == wanted);
+    let is_needed = move |wanted| (1..=WINNING_MOVES).any(|column| columns.has(column) && measure_in(column) == wanted);
     Measure::ALL.into_iter().filter(move |&wanted| is_needed(wanted))
 }
 
@@ -132,7 +128,7 @@ struct Moore {
 
 impl Moore {
     fn listing(&self) -> Result<&Listing> {
-        self.listing.get_or_init(|| Listing::new(self.n, self.cap)).as_ref().map_err(Clone::clone)
+        kept(&self.listing, || Listing::new(self.n, self.cap))
     }
 
     fn sorted_heaps(&self, position: Item<'_>) -> Result<Vec<usize>> {
@@ -167,7 +163,7 @@ impl Solve for Moore {
     }
 
     fn prepare(&self, column: usize) -> Result<()> {
-        if column == HEAPS { self.listing().map(drop) } else { self.oracle.table(measure(column)).map(drop) }
+        if column == HEAPS { self.listing().map(drop) } else { self.oracle.table(measure_in(column)).map(drop) }
     }
 
     fn reader(&self) -> Box<dyn Reader + '_> {
@@ -175,7 +171,7 @@ impl Solve for Moore {
             let (start, len) = (rows.start as usize, (rows.end - rows.start) as usize);
             match column {
                 HEAPS => self.listing()?.fill(start, out.lists(len, self.n, 1)?),
-                _ => self.oracle.table(measure(column))?.fill(lane, start, out.take(len)),
+                _ => self.oracle.table(measure_in(column))?.fill(lane, start, out.take(len)),
             }
             Ok(())
         })
@@ -189,7 +185,7 @@ impl Solve for Moore {
                 let options = self.oracle.winning_moves(lane, &heaps)?;
                 self.write_positions(&options, &mut out.list(options.len() / self.n, 2)?)
             }
-            _ => self.oracle.number(lane, &heaps, measure(column)).map(|number| out.words(&[number])),
+            _ => self.oracle.number(lane, &heaps, measure_in(column)).map(|number| out.words(&[number])),
         }
     }
 }

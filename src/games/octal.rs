@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Mutex, RwLock};
 
-use super::impartial_columns::{GRUNDY, LOST, PLAY, play_of};
+use super::impartial_columns::{GRUNDY, LOST, PLAY, heap_of, play_of};
 use super::{Column, Columns, Declaration, Estimate, Fact, Fallback, Kind, Open, Param, Params, Reader, Setup, Solve};
 use crate::data::{Item, Out, Type, Value};
 use crate::limits::{Result, fail};
@@ -230,7 +230,7 @@ impl Solve for Octal {
     }
 
     fn at(&self, _lane: usize, position: Item<'_>, column: usize, out: &mut Out<'_>) -> Result<()> {
-        let Ok(heap) = u64::try_from(position.int()) else { fail!("a heap cannot have {} counters", position.int()) };
+        let heap = heap_of(position)?;
         self.fill(column, heap, out.take(1))
     }
 

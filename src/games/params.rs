@@ -18,7 +18,7 @@ pub enum Kind {
     Bool,
     Choice(&'static [&'static str]),
     /// Anything that `normal` accepts. It gives the one spelling that the game and the cache see, or says what is
-    /// wrong and what to write. `depth` is how many levels of list a value usually has.
+    /// wrong and what to write.
     Other {
         label: &'static str,
         depth: usize,
@@ -54,6 +54,15 @@ impl Param {
         } else {
             self.default().as_ref() == Some(value)
         }
+    }
+
+    /// How many levels of list a value usually has.
+    pub fn depth(&self) -> usize {
+        if let Kind::Other { depth, .. } = self.kind { depth } else { 0 }
+    }
+
+    pub fn is_choice(&self) -> bool {
+        matches!(self.kind, Kind::Choice(_))
     }
 
     /// What it takes, for help and messages.
@@ -110,11 +119,11 @@ impl Params {
     pub fn new(
         game: &'static Declaration,
         rules: u32,
-        mut given: impl FnMut(usize, &str) -> Option<Value>,
+        mut given: impl FnMut(usize) -> Option<Value>,
     ) -> Result<Self, Refusal> {
         let values = game.params.iter().enumerate().map(|(place, param)| {
             let missing = || format!("the game `{}` needs `{}`: {}", game.name, param.name, param.takes());
-            given(place, param.name)
+            given(place)
                 .map_or_else(|| param.default().ok_or_else(missing), |value| param.normal(&value))
                 .map_err(|message| Refusal { key: param.name, message })
         });
@@ -126,7 +135,8 @@ impl Params {
     #[cfg(test)]
     pub fn of(game: &'static Declaration, rules: &[&str], given: &[(&str, Value)]) -> Result<Self, Refusal> {
         let rules = game.rules.iter().rev().fold(0, |bits, rule| bits << 1 | u32::from(rules.contains(&rule.name)));
-        Self::new(game, rules, |_, name| given.iter().find(|entry| entry.0 == name).map(|entry| entry.1.clone()))
+        let entry = |place: usize| given.iter().find(|entry| entry.0 == game.params[place].name);
+        Self::new(game, rules, |place| entry(place).map(|entry| entry.1.clone()))
     }
 
     pub fn has_rule(&self, name: &str) -> bool {

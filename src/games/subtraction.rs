@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::impartial_columns::{GRUNDY, LOST, PLAY, REMOTENESS, SUSPENSE, play_of, winning_moves};
+use super::impartial_columns::{GRUNDY, LOST, PLAY, REMOTENESS, SUSPENSE, heap_of, measure_in, play_of, winning_moves};
 use super::{Column, Columns, Declaration, Estimate, Fact, Fallback, Kind, Open, Param, Params, Reader, Setup, Solve};
 use crate::data::{Item, Out, Type, Value};
-use crate::limits::{Result, Watch, fail};
+use crate::limits::{Result, Watch};
 use crate::theory::impartial::Measure;
 use crate::theory::subtraction::{Heaps, Stretch, Subtraction};
 
@@ -119,7 +119,7 @@ impl Game {
 
     /// The numbers that a column other than `heap` is made from.
     fn heaps_for(&self, column: usize) -> &Heaps {
-        &self.heaps[if column == WINNING_MOVES { Measure::Lost as usize } else { column - 1 }]
+        &self.heaps[measure_in(column) as usize]
     }
 
     /// Writes a column for `heaps`, whose stand-ins are in `stretch` from `first` on.
@@ -168,7 +168,7 @@ impl Solve for Game {
     }
 
     fn at(&self, _lane: usize, position: Item<'_>, column: usize, out: &mut Out<'_>) -> Result<()> {
-        let Ok(heap) = u64::try_from(position.int()) else { fail!("a heap cannot be negative: {}", position.int()) };
+        let heap = heap_of(position)?;
         if column == HEAP {
             out.int(position.int());
             return Ok(());

@@ -1,6 +1,6 @@
 //! Why a statistic has no value.
 
-use std::fmt;
+use std::{fmt, sync::OnceLock};
 
 /// The result of anything that runs inside a cell.
 pub type Result<T, E = Fault> = std::result::Result<T, E>;
@@ -42,6 +42,11 @@ impl Fault {
         Self::invalid("overflow: the result does not fit in 64 bits")
     }
 
+    #[cold]
+    pub fn interrupted() -> Self {
+        Self::new(Cause::Interrupted, "interrupted")
+    }
+
     pub fn cause(&self) -> Cause {
         self.0.0
     }
@@ -61,6 +66,13 @@ impl fmt::Display for Fault {
 }
 
 impl std::error::Error for Fault {}
+
+/// What `make` gives, or its fault, made once and kept in `slot`. Other threads wait, so it must start no rayon work
+/// that could ask for the same slot.
+#[inline]
+pub fn kept<T>(slot: &OnceLock<Result<T>>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    slot.get_or_init(make).as_ref().map_err(Fault::clone)
+}
 
 /// Returns an `Invalid` fault with a formatted message.
 macro_rules! fail {

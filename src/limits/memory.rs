@@ -123,7 +123,7 @@ fn count(change: i64) {
 fn advised(block: *mut u8, size: usize) -> *mut u8 {
     if block.is_null() {
         give_up();
-    } else if cfg!(target_os = "linux") && size >= 4 << 20 {
+    } else if size >= 4 << 20 {
         #[cfg(target_os = "linux")]
         // SAFETY: the advice changes no contents. It covers the whole mapping, which can then still grow in place.
         unsafe {

@@ -6,9 +6,9 @@ pub mod memory;
 mod watch;
 
 pub(crate) use fault::fail;
-pub use fault::{Cause, Fault, Result};
+pub use fault::{Cause, Fault, Result, kept};
 pub use memory::Metered;
-pub use watch::{Watch, delay_exit, exit_when_safe, interrupt, interrupted};
+pub use watch::{Watch, delay_exit, exit_when_safe, interrupt, interrupted, stop_if_interrupted};
 
 /// The deepest nesting of brackets in an expression or in a value's text.
 pub const NESTING: usize = 200;

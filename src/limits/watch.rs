@@ -21,6 +21,10 @@ pub fn interrupted() -> bool {
     INTERRUPTED.load(Relaxed)
 }
 
+pub fn stop_if_interrupted() -> Result<()> {
+    if interrupted() { Err(Fault::interrupted()) } else { Ok(()) }
+}
+
 /// Holds `exit_when_safe` back for as long as the result lives.
 pub fn delay_exit() -> impl Sized {
     EXIT.read_recursive()
@@ -55,7 +59,7 @@ impl Watch {
     /// Fails if the work should stop. Long loops call it every millisecond or so.
     pub fn check(&self) -> Result<()> {
         if interrupted() || self.cancelled.load(Relaxed) {
-            return Err(Fault::new(Cause::Interrupted, "interrupted"));
+            return Err(Fault::interrupted());
         }
         if let Some((start, limit)) = self.timeout
             && start.elapsed() > limit

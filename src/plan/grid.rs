@@ -39,7 +39,7 @@ impl Column {
 
     /// The game's parameter, if it is one that has several spellings.
     fn spelled_by(&self, spec: &Spec) -> Option<&'static Param> {
-        spec.game.params.iter().find(|param| param.name == self.name && matches!(param.kind, Kind::Other { .. }))
+        spec.game.param(&self.name).filter(|param| matches!(param.kind, Kind::Other { .. }))
     }
 
     /// For each value, the first that means the same to the game.
@@ -69,7 +69,7 @@ impl Column {
             return Ok(());
         }
         let join = |pool: &[Packed]| pool.iter().try_fold(Type::Nothing, |ty, value| ty.join(&value.value().ty()));
-        let declared = spec.game.params.iter().find(|param| param.name == self.name);
+        let declared = spec.game.param(&self.name);
         let mut ty = join(&self.pool);
         if let Some(param) = declared.filter(|_| ty.is_none()) {
             self.respell(|value| param.normal(&value.value()).map(|value| Packed::from(&value)).map_err(Mistake::new))?;
@@ -81,11 +81,7 @@ impl Column {
         })?;
         if declared.is_none() && self.pool.iter().any(|value| has_bool(&value.value())) {
             let values = Store::new(Arc::default());
-            self.respell(|value| {
-                Ok(Held::new(ty.width(), |out| out.unpack(&mut value.tokens(), &ty, &values))?
-                    .item(&ty)
-                    .packed(&values)?)
-            })?;
+            self.respell(|value| Ok(Held::unpacked(value, &ty, &values)?.item(&ty).packed(&values)?))?;
         }
         self.ty = ty;
         Ok(())
@@ -178,13 +174,7 @@ impl<'a> Grid<'a> {
                 codes: Vec::new(),
             };
             if spec.grid.iter().all(|axis| axis.name != *name) {
-                let default = spec
-                    .game
-                    .params
-                    .iter()
-                    .find(|param| param.name == name)
-                    .and_then(|param| param.default())
-                    .unwrap_or(Value::None);
+                let default = spec.game.param(name).and_then(Param::default).unwrap_or(Value::None);
                 for case in cases {
                     let given = case.iter().chain(&spec.params).find(|entry| entry.name == *name);
                     let code = column.code(Packed::from(given.map_or(&default, |entry| &entry.value)));

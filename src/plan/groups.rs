@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::Plan;
+use super::{CELLS_A_TASK, Plan};
 use crate::data::{Digest, Packed};
 use crate::games::{Columns, Estimate, Params, Setup};
 use crate::limits::{Fault, Watch, memory};
@@ -23,7 +23,7 @@ pub struct Sheet(pub Vec<Vec<Option<Result<Packed, String>>>>);
 impl Sheet {
     pub fn load(plan: &Plan, mut cache: Option<&mut Cache>) -> store::Result<Self> {
         let load = |entry: &super::Entry| match &mut cache {
-            Some(cache) => Ok(cache.get(entry.meaning, &entry.keys)?.into_iter().map(|value| value.map(Ok)).collect()),
+            Some(cache) => Ok(cache.get(entry.topic, &entry.keys)?.into_iter().map(|value| value.map(Ok)).collect()),
             None => Ok(vec![None; plan.cells()]),
         };
         plan.entries.iter().map(load).collect::<store::Result<_>>().map(Self)
@@ -124,7 +124,7 @@ impl Plan {
             }
             _ => self.outline.identities[cell],
         };
-        let solves: Vec<Digest> = pending.par_iter().with_min_len(2048).map(solve).collect();
+        let solves: Vec<Digest> = pending.par_iter().with_min_len(CELLS_A_TASK).map(solve).collect();
         let (mut groups, mut open) = (Vec::<SmallVec<[usize; 2]>>::new(), HashMap::default());
         for (cell, solve) in pending.into_iter().zip(solves) {
             let place = if plays { open.entry(solve).or_insert(groups.len()) } else { &mut groups.len() };
@@ -134,6 +134,6 @@ impl Plan {
             }
             groups[*place].push(cell);
         }
-        groups.into_par_iter().with_min_len(2048).map(|cells| self.group(cells, columns)).collect()
+        groups.into_par_iter().with_min_len(CELLS_A_TASK).map(|cells| self.group(cells, columns)).collect()
     }
 }

@@ -5,14 +5,11 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::Plan;
-use crate::data::{Digest, Digester, Packed};
+use super::{CELLS_A_TASK, Plan};
+use crate::data::{Digest, Digester, Packed, Type};
 use crate::expr::{Mistake, Read, Term};
-use crate::games::{Kind, Params, Refusal};
-use crate::spec::{Axis, Entry, Spec, list_depth};
-
-/// Small rungs are hashed faster than a thread wakes.
-const CELLS_A_TASK: usize = 2048;
+use crate::games::{Params, Refusal};
+use crate::spec::{Entry, Spec};
 
 impl Plan {
     /// Checks each cell's parameters with the game, and hashes what the game sees of it.
@@ -66,64 +63,29 @@ impl Plan {
 
     /// A hash of the cells in their order, with their values of `params`.
     pub(super) fn grid_digest(&self, params: &[usize]) -> Digest {
-        let mut hasher = blake3::Hasher::new();
-        hasher.update(
-            Keys::default().of(self, true, params.to_vec()).iter().map(|key| key.0).collect::<Vec<_>>().as_flattened(),
-        );
-        hasher.finalize().into()
+        Digest::of_all(&Keys::default().of(self, true, params.to_vec()))
     }
 
-    fn refused(&self, spec: &Spec, cell: usize, Refusal { key, message }: Refusal) -> Mistake {
-        let mut mistake = Mistake::new(message);
-        let place = self.params.iter().position(|param| param.0 == key);
-        let value = place.map(|param| self.param(cell, param).value());
-        let axis = spec.grid.iter().find(|axis| axis.name == key);
-        let kind = self.game.params.iter().find(|param| param.name == key).map(|param| &param.kind);
-        let depth = if let Some(Kind::Other { depth, .. }) = kind { *depth } else { 0 };
-        let literal = spec
-            .cases
-            .iter()
-            .flatten()
-            .chain(&spec.params)
-            .find(|entry| entry.name == key && Some(&entry.value) == value.as_ref());
-        match (&value, axis, literal) {
-            (Some(value), Some(axis), _)
-                if list_depth(&value.ty()) < depth && !matches!(axis.value, Axis::Override(..)) =>
-            {
-                let text = axis.span.excerpt();
-                let fixed = if let Some(inner) = text.strip_prefix('"') {
-                    format!("\"[{}]\"", inner.trim_end_matches('"'))
-                } else {
-                    format!("[{text}]")
-                };
-                mistake = mistake.help(format!(
-                    "an axis lists values, so an axis of lists takes double brackets: `{key} = {fixed}`"
-                ));
-            }
-            (Some(value), ..)
-                if value.text().is_some_and(|text| text.parse::<f64>().is_ok() || text.parse::<bool>().is_ok())
-                    && !matches!(kind, Some(Kind::Other { .. })) =>
-            {
-                mistake = mistake.help("write it without quotes");
-            }
-            (Some(value), _, Some(_))
-                if list_depth(&value.ty()) > depth
-                    || (value.text().is_some() && matches!(kind, Some(Kind::Int(..)))) =>
-            {
-                mistake = mistake.help("[params] and [[cases]] hold single literal values; a list of values or an expression goes under [grid]");
-            }
-            (Some(crate::data::Value::None), ..) => {
-                mistake = mistake.help(format!("write `{key} = ...` under [params], or list its values under [grid]"))
-            }
-            _ => {}
+    /// A parameter's type depends on its values in the other cells, and can change a statistic's: beside values,
+    /// `5 if y is None else y` is a value.
+    pub(super) fn topic(&self, meaning: Digest, term: &Term) -> Digest {
+        let (mut digester, mut params) = (Digester::default(), term.reads(Read::Param));
+        if term.plays() {
+            params.extend(&self.rules.reads);
+            add_kind(&mut digester, &self.rules.open);
         }
-        let rule = spec.rules.iter().find(|rule| rule.name == key);
-        let span = axis
-            .map(|axis| &axis.span)
-            .or(literal.map(|entry| &entry.span))
-            .or(rule.map(|rule| &rule.name_span))
-            .or(spec.game_span.as_ref());
-        span.into_iter().fold(mistake, Mistake::at)
+        self.by_name(params).into_iter().for_each(|param| add_kind(&mut digester, &self.params[param].1));
+        digester.add(meaning).finish()
+    }
+}
+
+/// Adds a type, less what changes no value: whether a number may be a fraction, and whether it may be `None`.
+fn add_kind(digester: &mut Digester, ty: &Type) {
+    match ty.content() {
+        Type::Int | Type::Fraction => _ = digester.add("number"),
+        Type::List(item) => add_kind(digester.add("list"), item),
+        ty @ (Type::Tuple(_) | Type::Record(_)) => ty.parts().for_each(|part| add_kind(digester.add("part"), part)),
+        other => _ = digester.add(other.to_string()),
     }
 }
 

@@ -1,13 +1,16 @@
 //! From a spec to its cells, its checked programs and its cache keys. Every mistake is found here, before any cell runs.
 
+mod calling;
 mod footprint;
 mod grid;
 mod groups;
 mod identity;
 mod plots;
+mod refusals;
 mod rules;
 mod terms;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use footprint::Surveyor;
@@ -19,7 +22,10 @@ use crate::data::{Digest, Digester, Packed, Type, Value};
 use crate::expr::{Checker, Inputs, Mistake, Program, Read, Rows, Statistic, Term};
 use crate::games::{self, Declaration, Params, Refusal};
 use crate::spec::{self, Spec};
-use crate::store::{Claim, Outline, Parameter, Plot};
+use crate::store::{self, Claim, Outline, Parameter, Plot};
+
+/// Fewer cells than this are planned faster than a thread wakes.
+const CELLS_A_TASK: usize = 2048;
 
 pub struct Plan {
     pub game: &'static Declaration,
@@ -52,6 +58,8 @@ pub struct Stat {
 pub struct Entry {
     pub stat: usize,
     pub meaning: Digest,
+    /// What the cache files it under: the meaning, and the types of what it reads.
+    pub topic: Digest,
     /// For each cell, the hash of the parameters that matter.
     pub keys: Arc<[Digest]>,
 }
@@ -100,6 +108,7 @@ impl Plan {
         plan.rules.check(spec, &terms, &plan.params)?;
         plan.check_stats(spec, &terms)?;
         plan.check_scoring(spec, &terms)?;
+        plan.check_table_names(spec)?;
         plan.check_plots(spec)?;
         Ok(plan)
     }
@@ -119,8 +128,7 @@ impl Plan {
 
     /// The game's parameters, given each of the plan's.
     pub fn game_params<'a>(&self, param: impl Fn(usize) -> &'a Packed) -> Result<Params, Refusal> {
-        let given =
-            |place: usize, _: &str| Some(param(self.game_params[place]).value()).filter(|value| *value != Value::None);
+        let given = |place: usize| Some(param(self.game_params[place]).value()).filter(|value| *value != Value::None);
         Params::new(self.game, self.rules.given, given)
     }
 
@@ -141,16 +149,14 @@ impl Plan {
         for (stat, (entry, term)) in spec.stats.iter().zip(&terms.stats).enumerate() {
             let (checked, plays) = (checker.statistic(Read::Stat, stat, term)?, term.plays());
             let meaning = if plays { self.meaning(&[term]).finish() } else { term.meaning };
-            self.entries.push(Entry { stat, meaning, keys: keys.of(self, plays, term.reads(Read::Param)) });
+            let (topic, keys) = (self.topic(meaning, term), keys.of(self, plays, term.reads(Read::Param)));
+            self.entries.push(Entry { stat, meaning, topic, keys });
             self.stats.push(Stat { name: entry.name.clone(), checked, reads: term.reads(Read::Stat), plays });
         }
         for (stat, _) in self.stats.iter().enumerate().filter(|(_, stat)| !stat.checked.failing_rows.is_empty()) {
-            let Entry { meaning, keys, .. } = &self.entries[stat];
-            self.entries.push(Entry {
-                stat,
-                meaning: Digester::new("failing row").add(meaning).finish(),
-                keys: keys.clone(),
-            });
+            let Entry { meaning, topic, keys, .. } = &self.entries[stat];
+            let [meaning, topic] = [meaning, topic].map(|of| Digester::new("failing row").add(of).finish());
+            self.entries.push(Entry { stat, meaning, topic, keys: keys.clone() });
         }
         self.program = checker.finish();
         Ok(())
@@ -199,6 +205,20 @@ impl Plan {
             });
         }
         self.scoring = checker.finish();
+        Ok(())
+    }
+
+    /// Each table is a file, and results are shared with machines whose file names ignore letter case.
+    fn check_table_names(&self, spec: &Spec) -> Result<(), Mistake> {
+        let checked = self.stats.iter().map(|stat| &stat.checked).chain(self.summaries.iter().map(|one| &one.checked));
+        let tables = spec.stats.iter().chain(&spec.summaries).zip(checked);
+        let mut files = HashMap::new();
+        for (entry, _) in tables.filter(|(_, checked)| store::table_fields(&checked.ty).is_some()) {
+            if let Some(other) = files.insert(entry.name.to_lowercase(), &entry.name) {
+                let message = format!("the tables `{other}` and `{}` would be one file on a Mac", entry.name);
+                return Err(Mistake::new(message).at(&entry.name_span).help("rename one of them"));
+            }
+        }
         Ok(())
     }
 }

@@ -4,6 +4,7 @@ use super::Plan;
 use crate::data::Type;
 use crate::expr::Mistake;
 use crate::spec::Spec;
+use crate::store::table_fields;
 
 /// Adds the names by which a plot can reach something called `name`.
 fn add_columns(name: &str, ty: &Type, columns: &mut Vec<String>) {
@@ -11,7 +12,7 @@ fn add_columns(name: &str, ty: &Type, columns: &mut Vec<String>) {
     if let Type::Record(fields) = ty.content() {
         fields.iter().for_each(|(field, ty)| add_columns(&format!("{name}.{field}"), ty, columns));
     }
-    if let Some(Type::Record(fields)) = ty.content().item().as_ref().map(Type::content) {
+    if let Some(fields) = table_fields(ty) {
         columns.push(format!("{name}.rows"));
         fields.iter().for_each(|(field, ty)| add_columns(field, ty, columns));
     }

@@ -1,14 +1,12 @@
-//! A spec's `[rules]`: typed once for the rung, and bound to each cell's parameters.
+//! A spec's `[rules]`, typed once for the rung.
 
 use std::sync::Arc;
 
 use super::terms::Terms;
-use crate::data::{Digest, Digester, Held, Item, Packed, Type};
-use crate::expr::{Checker, Context, Inputs, Machine, Mistake, NoHost, Program, Read, Rows, Term};
-use crate::games::{Caller, Declaration, Open, Rule, Rules};
-use crate::limits::{Fault, Result, Watch};
+use crate::data::{Digest, Digester, Type};
+use crate::expr::{Checker, Inputs, Mistake, Program, Read, Rows, Term};
+use crate::games::{Declaration, Open, Rule};
 use crate::spec::{Spec, list_depth};
-use crate::theory::partizan::Store;
 
 pub struct RuleSet {
     /// A bit for each of the game's rules that the spec gives.
@@ -18,7 +16,7 @@ pub struct RuleSet {
     pub reads: Vec<usize>,
     /// The game's open type.
     pub open: Type,
-    checked: Vec<(&'static str, Arc<Program>, u32)>,
+    pub(super) checked: Vec<(&'static str, Arc<Program>, u32)>,
 }
 
 fn given<'a>(game: &'static Declaration, terms: &'a Terms) -> impl Iterator<Item = (&'static Rule, &'a Arc<Term>)> {
@@ -85,14 +83,6 @@ impl RuleSet {
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
         self.checked.iter().map(|rule| rule.0)
     }
-
-    /// The rules of a cell with these parameters.
-    pub fn bind(&self, cell: &[&Packed], values: &Arc<Store>, watch: &Arc<Watch>) -> Result<Arc<dyn Rules>> {
-        let bind = |(name, program, kernel): &(&'static str, Arc<Program>, u32)| {
-            Ok((*name, Context::family(program, &[cell.to_vec()], values, watch)?.remove(0), *kernel))
-        };
-        Ok(Arc::new(Bound(self.checked.iter().map(bind).collect::<Result<_>>()?)))
-    }
 }
 
 /// The type that holds both `open` and the positions inside what a rule gives.
@@ -106,37 +96,4 @@ fn widened(open: &Type, rule: &Rule, ty: &Type) -> Result<Type, Mistake> {
     open.join(&position).ok_or_else(|| {
         Mistake::new(format!("a position is {}, but `{}` gives one that is {}", open.a(), rule.name, position.a()))
     })
-}
-
-struct Bound(Vec<(&'static str, Context, u32)>);
-
-impl Rules for Bound {
-    fn caller(&self, rule: &str) -> Result<Box<dyn Caller + '_>> {
-        let (_, context, kernel) = self
-            .0
-            .iter()
-            .find(|entry| entry.0 == rule)
-            .ok_or_else(|| Fault::invalid(format!("there is no rule `{rule}`")))?;
-        let ty = &context.program.kernel(*kernel).ir.ty;
-        Ok(Box::new(Calling { context, kernel: *kernel, ty, machine: Machine::default(), answer: vec![0; ty.width()] }))
-    }
-}
-
-struct Calling<'a> {
-    context: &'a Context,
-    kernel: u32,
-    ty: &'a Type,
-    machine: Machine,
-    answer: Vec<u64>,
-}
-
-impl Caller for Calling<'_> {
-    fn call(&mut self, variables: &[u64]) -> Result<Item<'_>> {
-        self.machine.call(self.context, &NoHost, self.kernel, variables, &mut self.answer)?;
-        Ok(Item::new(self.ty, &self.answer))
-    }
-
-    fn keep(self: Box<Self>, variables: &[u64]) -> Result<Held> {
-        self.machine.keep(self.context, &NoHost, self.kernel, variables)
-    }
 }

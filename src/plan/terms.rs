@@ -90,8 +90,7 @@ impl Terms {
             .chain(&self.stats)
             .chain(&self.summaries)
             .chain(self.predictions.iter().map(|terms| &terms.1));
-        let mut is_read: Vec<bool> =
-            self.params.iter().map(|name| spec.game.params.iter().any(|param| param.name == name)).collect();
+        let mut is_read: Vec<bool> = self.params.iter().map(|name| spec.game.param(name).is_some()).collect();
         all.chain(unused_definitions).flat_map(|term| term.reads(Read::Param)).for_each(|param| is_read[param] = true);
         let Some(((name, span), _)) = spec.parameters().into_iter().zip(&is_read).find(|entry| !entry.1) else {
             return Ok(());
@@ -110,8 +109,7 @@ impl Terms {
 
 /// `play = "misere"` under [grid] is an expression, which is seldom what is meant.
 fn literal_hint(spec: &Spec, axis: &Entry<Axis>, mistake: Mistake) -> Mistake {
-    let takes_text =
-        spec.game.params.iter().any(|param| param.name == axis.name && matches!(param.kind, games::Kind::Choice(_)));
+    let takes_text = spec.game.param(&axis.name).is_some_and(games::Param::is_choice);
     match axis.value {
         Axis::Expression(_) if takes_text => mistake.help(format!(
             "a string under [grid] is an expression; for text write `{} = [{}]`",

@@ -78,7 +78,7 @@ fn escaped(text: &str, escape: impl Fn(char) -> Option<String>) -> String {
     text.chars().map(|letter| escape(letter).unwrap_or_else(|| letter.into())).collect()
 }
 
-pub fn markdown_text(text: &str) -> String {
+fn markdown_text(text: &str) -> String {
     escaped(text, |letter| match letter {
         '\\' | '|' | '*' | '_' | '`' | '<' | '[' | '&' | '~' | '$' => Some(format!("\\{letter}")),
         _ => letter.is_control().then(|| " ".into()),

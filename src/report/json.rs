@@ -2,10 +2,15 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::store::{Difference, Results, Score, Table};
+use crate::store::{Difference, Outline, Results, Score, Table};
 
 pub fn row(table: &Table, row: usize) -> Value {
     table.columns.iter().map(|column| (column.name.clone(), column.json(row))).collect()
+}
+
+/// The parameters that the spec sets in one cell.
+pub fn params(outline: &Outline, cell: usize) -> Value {
+    outline.parameters.iter().map(|param| (param.name.clone(), value(&param.values[cell].value(), &param.ty))).collect()
 }
 
 /// A rung without its long tables, which are only counted: `rungs show RUNG TABLE` prints those.

@@ -21,6 +21,10 @@ pub struct Done {
 }
 
 impl Done {
+    pub fn failed(sheet: &Sheet, cell: usize, fault: &Fault) -> Self {
+        Self { cell, values: sheet.missing(cell).map(|entry| (entry, Err(fault.clone()))).collect() }
+    }
+
     pub fn met(&self, cause: Cause) -> bool {
         self.values.iter().any(|value| value.1.as_ref().is_err_and(|fault| fault.cause() == cause))
     }
@@ -31,13 +35,7 @@ pub fn compute(plan: &Plan, sheet: &Sheet, cells: &[usize], watch: &Arc<Watch>) 
     let outcome = std::panic::catch_unwind(AssertUnwindSafe(|| attempt(plan, sheet, cells, watch)));
     outcome
         .unwrap_or_else(|_| Err(Fault::invalid("rungs met a bug of its own; please report it with this spec")))
-        .unwrap_or_else(|fault| {
-            let failed = |&cell: &usize| Done {
-                cell,
-                values: sheet.missing(cell).map(|entry| (entry, Err(fault.clone()))).collect(),
-            };
-            cells.iter().map(failed).collect()
-        })
+        .unwrap_or_else(|fault| cells.iter().map(|&cell| Done::failed(sheet, cell, &fault)).collect())
 }
 
 fn attempt(plan: &Plan, sheet: &Sheet, cells: &[usize], watch: &Arc<Watch>) -> Result<Vec<Done>> {
@@ -81,11 +79,7 @@ fn attempt(plan: &Plan, sheet: &Sheet, cells: &[usize], watch: &Arc<Watch>) -> R
 fn recall(plan: &Plan, context: &Context, stat: usize, cached: Option<&Packed>) {
     let checked = &plan.stats[stat].checked;
     if let Some(packed) = cached.filter(|_| !context.is_known(checked.slot)) {
-        context.set(
-            checked.slot,
-            Held::new(checked.ty.width(), |out| out.unpack(&mut packed.tokens(), &checked.ty, &context.values))
-                .map(Arc::new),
-        );
+        context.set(checked.slot, Held::unpacked(packed, &checked.ty, &context.values).map(Arc::new));
     }
 }
 

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 pub use group::Done;
 
-use crate::limits::{Cause, Fault, delay_exit, interrupted};
+use crate::limits::{delay_exit, interrupted, stop_if_interrupted};
 use crate::plan::{Plan, Sheet};
 use crate::store::{self, Cache, Findings};
 
@@ -55,7 +55,7 @@ pub fn compute(
     let mut sink = |done: Vec<Done>, share| {
         let _saves_first = delay_exit();
         if let Some(cache) = &mut cache {
-            remember(plan, &done, cache)?;
+            remember(plan, &done, cache);
             if last_flush.elapsed() > FLUSH || interrupted() {
                 cache.flush()?;
                 last_flush = Instant::now();
@@ -84,23 +84,16 @@ pub fn compute(
     Ok(Computed { findings, cached: plan.cells() - cells })
 }
 
-fn stop_if_interrupted() -> Result<(), Fault> {
-    if interrupted() { Err(Fault::new(Cause::Interrupted, "interrupted")) } else { Ok(()) }
-}
-
 /// Caches values. A failure is never cached: the next run may have more time or memory.
-fn remember(plan: &Plan, done: &[Done], cache: &mut Cache) -> store::Result<()> {
+fn remember(plan: &Plan, done: &[Done], cache: &mut Cache) {
     let has_value = |done: &&Done| done.values.iter().any(|value| value.1.is_ok());
-    cache.look(
-        plan.game.name,
-        &done.iter().filter(has_value).map(|done| plan.outline.identities[done.cell]).collect::<Vec<_>>(),
-    )?;
+    let looked: Vec<_> = done.iter().filter(has_value).map(|done| plan.outline.identities[done.cell]).collect();
+    cache.look(plan.game.name, &looked);
     for Done { cell, values } in done {
         for (entry, value) in
             values.iter().filter_map(|(entry, value)| Some((&plan.entries[*entry], value.as_ref().ok()?)))
         {
-            cache.put(entry.meaning, entry.keys[*cell], value);
+            cache.put(entry.topic, entry.keys[*cell], value);
         }
     }
-    Ok(())
 }

@@ -100,10 +100,14 @@ impl Spec {
         }
     }
 
+    /// What stands under `[params]` and in each case.
+    fn literals(&self) -> impl Iterator<Item = &Entry<Value>> {
+        self.params.iter().chain(self.cases.iter().flatten())
+    }
+
     /// The name of each parameter that the spec sets, and where it first stands: fixed ones, cases, then axes.
     pub fn parameters(&self) -> Vec<(&str, &Span)> {
-        let literal =
-            self.params.iter().chain(self.cases.iter().flatten()).map(|entry| (&*entry.name, &entry.name_span));
+        let literal = self.literals().map(|entry| (&*entry.name, &entry.name_span));
         let mut seen = std::collections::HashSet::new();
         literal
             .chain(self.grid.iter().map(|axis| (&*axis.name, &axis.name_span)))

@@ -18,8 +18,7 @@ fn named<'a, T>(
 impl Spec {
     pub fn check_names(&self) -> Result<(), Mistake> {
         let game = self.game;
-        let literal = || self.params.iter().chain(self.cases.iter().flatten());
-        if let Some(axis) = self.grid.iter().find(|axis| literal().any(|entry| entry.name == axis.name)) {
+        if let Some(axis) = self.grid.iter().find(|axis| self.literals().any(|entry| entry.name == axis.name)) {
             let message = format!("`{}` is an axis, so it may not also stand under [params] or [[cases]]", axis.name);
             return Err(Mistake::new(message).at(&axis.name_span).help("keep one of the two"));
         }

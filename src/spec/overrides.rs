@@ -4,7 +4,7 @@ use super::read::game_named;
 use super::{Axis, Entry, Spec};
 use crate::data::{Type, Value};
 use crate::expr::{Mistake, Script, Source, is_name, parse};
-use crate::games::{self, Kind};
+use crate::games::{self, Param};
 
 impl Spec {
     /// A spec whose one statistic is `expression`.
@@ -40,16 +40,15 @@ impl Spec {
             return Ok(());
         }
 
-        let kind = self.game.params.iter().find(|param| param.name == name).map(|param| &param.kind);
-        let old = self.example_value(&name);
+        let (param, old) = (self.game.param(&name), self.example_value(&name));
         let is_known = self.parameters().iter().any(|param| param.0 == text)
             || self.definitions.iter().any(|entry| entry.name == text);
-        let takes_text = matches!(kind, Some(Kind::Choice(_))) || old.as_ref().is_some_and(|old| old.text().is_some());
+        let takes_text = param.is_some_and(Param::is_choice) || old.as_ref().is_some_and(|old| old.text().is_some());
         // The shell has eaten the quotes of `--set play="misere"`.
         let value = if takes_text && !is_known && is_name(&text.replace('-', "_")) {
             Axis::Values(vec![text.into()])
         } else {
-            let depth = if let Some(Kind::Other { depth, .. }) = kind { *depth } else { 0 };
+            let depth = param.map_or(0, Param::depth);
             Axis::Override(parse(&Script::verbatim(&span))?, old.map_or(depth, |old| list_depth(&old.ty())))
         };
         self.params.retain(|entry| entry.name != name);
@@ -63,7 +62,7 @@ impl Spec {
     }
 
     fn example_value(&self, name: &str) -> Option<Value> {
-        let literal = self.params.iter().chain(self.cases.iter().flatten()).find(|entry| entry.name == name);
+        let literal = self.literals().find(|entry| entry.name == name);
         let listed = self.grid.iter().find_map(|axis| match &axis.value {
             Axis::Values(values) if axis.name == name => values.first(),
             _ => None,

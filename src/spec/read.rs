@@ -43,9 +43,9 @@ impl Spec {
             top.fields(SPEC_KEYS)?;
 
         let missing = |what: &str| Mistake::new(format!("{} has no {what}", source.name));
-        let names = || GAMES.iter().map(|game| game.name).collect::<Vec<_>>().join(", ");
         let game = game.ok_or_else(|| {
-            missing("`game`").help(format!("ahead of any [table], write `game = \"...\"` with one of {}", names()))
+            missing("`game`")
+                .help(format!("ahead of any [table], write `game = \"...\"` with one of {}", games::names()))
         })?;
         let stats = Node::entries(stats, Node::expression)?;
         if stats.is_empty() {

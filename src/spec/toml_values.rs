@@ -143,7 +143,8 @@ impl<'a> Node<'a> {
         if step == Fraction::ZERO {
             return Err(Mistake::new("the step is zero").at(&self.span()));
         }
-        let steps = to.minus(from).and_then(|distance| distance.over(step)).map_or(i64::MAX, Fraction::floor);
+        let distance = to.minus(from).map_err(|_| Mistake::new("the range is wider than 64 bits").at(&self.span()))?;
+        let steps = distance.over(step).map_or(i64::MAX, Fraction::floor);
         Ok(Axis::Steps { from, step, count: steps.saturating_add(1).max(0) as u64 })
     }
 }

@@ -10,6 +10,7 @@ use crate::data::Out;
 use crate::expr::{Batch, Machine};
 use crate::games::Reader;
 use crate::limits::{Cause, Fault, Result};
+use crate::theory::ones;
 
 pub const MOST_ROWS: usize = 2048;
 
@@ -204,10 +205,7 @@ pub fn count_true(truths: &[u64]) -> u64 {
 /// Visits the place of each bit that is set.
 #[inline(always)]
 pub fn each_true(truths: &[u64], mut visit: impl FnMut(usize)) {
-    for (block, &(mut bits)) in truths.iter().enumerate() {
-        while bits != 0 {
-            visit(64 * block + bits.trailing_zeros() as usize);
-            bits &= bits - 1;
-        }
+    for (block, &bits) in truths.iter().enumerate() {
+        ones(bits).for_each(|place| visit(64 * block + place));
     }
 }

@@ -2,6 +2,7 @@
 
 use std::{io, path::Path, path::PathBuf};
 
+use crate::expr::nearest;
 use crate::limits::Fault;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -12,6 +13,8 @@ pub enum Error {
     Io { action: &'static str, path: PathBuf, cause: io::Error },
     #[error("cannot use {}: {cause}; `--cache DIR` names another place for the cache", path.display())]
     Database { path: PathBuf, cause: rusqlite::Error },
+    #[error("{} is a database that rungs did not write; move it, or pass `--cache DIR`", .0.display())]
+    ForeignCache(PathBuf),
     #[error("{file} is damaged: {cause}")]
     Damaged { file: String, cause: String },
     #[error("{file} is in a newer format ({found}) than this version of rungs reads; upgrade rungs")]
@@ -41,9 +44,8 @@ impl Error {
     }
 
     pub(super) fn no_results(rung: &str, place: impl ToString, known: &[String]) -> Self {
-        let nearest = known.iter().min_by_key(|name| strsim::damerau_levenshtein(name, rung));
-        let hint = match nearest.filter(|name| strsim::damerau_levenshtein(name, rung) <= 1 + rung.len() / 4) {
-            Some(name) if name != rung => format!("did you mean `{name}`?"),
+        let hint = match nearest(rung, &known.iter().map(String::as_str).collect::<Vec<_>>()) {
+            Some((name, true)) if name != rung => format!("did you mean `{name}`?"),
             _ => format!("`rungs run {rung}` makes them"),
         };
         Self::NoResults { rung: rung.to_owned(), place: place.to_string(), hint }

@@ -7,6 +7,7 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Write;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -103,11 +104,20 @@ impl Folder {
         self.path.join(file).symlink_metadata().is_ok()
     }
 
+    /// Whether two names are one file, as they are where the file system ignores letter case.
+    fn is_respelling(&self, a: &str, b: &str) -> bool {
+        let node = |file| self.path.join(file).metadata().map(|found| found.ino()).ok();
+        a.to_lowercase() == b.to_lowercase() && node(a).is_some_and(|a| Some(a) == node(b))
+    }
+
     /// Makes the changes. Files that are already as they should be are not touched.
     pub fn commit(&mut self, changes: Changes) -> Result<()> {
         let (mut list, mut contents) = (List::default(), Vec::new());
+        let kept: Vec<String> =
+            changes.0.iter().filter(|change| change.1.is_some()).map(|change| change.0.clone()).collect();
         for (file, bytes) in changes.0 {
             match bytes {
+                None if kept.iter().any(|kept| self.is_respelling(kept, &file)) => {}
                 None => list.removed.extend(self.holds(&file).then_some(file)),
                 Some(bytes) if self.read(&file)?.as_ref() == Some(&bytes) => {}
                 Some(bytes) => {
@@ -187,6 +197,19 @@ mod tests {
 
     fn contents(folder: &Folder) -> [Option<Vec<u8>>; 3] {
         ["a", "tables/b", "c"].map(|file| folder.read(file).unwrap())
+    }
+
+    #[test]
+    fn a_file_is_not_removed_under_another_spelling_of_its_name() {
+        let place = tempfile::tempdir().unwrap();
+        fs::write(place.path().join("A"), [1]).unwrap();
+        // Where letter case counts, a link makes the two names one file.
+        fs::hard_link(place.path().join("A"), place.path().join("a")).ok();
+        let (mut folder, mut changes) = (Folder::edit(place.path()).unwrap(), Changes::default());
+        changes.write("a", vec![1]);
+        changes.remove("A");
+        folder.commit(changes).unwrap();
+        assert!(folder.holds("A") && folder.holds("a"));
     }
 
     #[test]

@@ -49,7 +49,8 @@ impl Set {
         self.inline.is_none().then(|| format!("sets/{}", self.id.replace(['/', '.'], "")))
     }
 
-    pub fn members(&self, files: &impl Files) -> Result<Vec<Identity>> {
+    /// `named_in` is the file that gave the set, for a message.
+    pub fn members(&self, files: &impl Files, named_in: &str) -> Result<Vec<Identity>> {
         let bytes = match self.file() {
             Some(file) => files.read(&file)?.unwrap_or_default(),
             None => {
@@ -58,7 +59,7 @@ impl Set {
             }
         };
         if id_of(&bytes) != self.id {
-            let file = files.name(&self.file().unwrap_or_else(|| super::ledger::FILE.into()));
+            let file = files.name(&self.file().unwrap_or_else(|| named_in.into()));
             let cause = format!("the set of cells {} is missing or altered; restore it from version control", self.id);
             return Err(Error::damaged(file, cause));
         }

@@ -2,17 +2,14 @@
 //!
 //! Standings do not depend on the order of its lines, so git may merge two ledgers by keeping the lines of both.
 
-use std::path::{Component, Path, PathBuf};
-use std::{fs, iter::repeat_n};
-
 use hashbrown::HashSet;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::error::{Attempt, Error, Result};
+use super::error::{Error, Result};
 use super::folder::{Changes, Files, Folder};
 use super::identities::{Identity, Set};
-use super::{Heading, Marks, Score, Sealed, Standing, Wording};
+use super::{Heading, Marks, Sealed, Wording};
 
 pub const FILE: &str = "ledger.jsonl";
 const ATTRIBUTES: (&str, &str) = (".gitattributes", "* -text\nledger.jsonl merge=union\n");
@@ -40,17 +37,6 @@ pub enum Event {
     Score(Scoring),
     #[serde(other)]
     Unknown,
-}
-
-impl Event {
-    /// The name and the revision of the prediction that it puts forward.
-    fn statement(&self) -> Option<(&str, &str)> {
-        match self {
-            Self::Seal(seal) => Some((&seal.wording.name, &seal.wording.revision)),
-            Self::Restore { prediction, revision } => Some((prediction, revision)),
-            _ => None,
-        }
-    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -141,7 +127,7 @@ impl Ledger {
         self.events.iter().filter_map(|event| if let Event::Seal(seal) = event { Some(&**seal) } else { None })
     }
 
-    pub fn seals_of<'a>(&'a self, revision: &'a str) -> impl Iterator<Item = &'a Seal> {
+    pub fn seals_of(&self, revision: &str) -> impl Iterator<Item = &Seal> {
         self.seals().filter(move |seal| seal.wording.revision == revision)
     }
 
@@ -179,79 +165,12 @@ impl Ledger {
         }
         Ok(known)
     }
-
-    /// The path of the folder's spec, from the folder.
-    pub fn owner(&self) -> Option<&String> {
-        self.events.iter().rev().find_map(|event| if let Event::Spec { path } = event { Some(path) } else { None })
-    }
-
-    /// Makes `spec` the folder's owner, unless another spec that still exists is.
-    pub fn claim_for(&mut self, folder: &Folder, spec: &Path) -> Result<()> {
-        let Some(home) = fs::canonicalize(&folder.path).if_present("open", &folder.path)? else { return Ok(()) };
-        // A spec that was read from a pipe has no place of its own.
-        let Ok(spec) = fs::canonicalize(spec) else { return Ok(()) };
-        let recorded = self.owner();
-        match recorded.and_then(|path| fs::canonicalize(home.join(path)).ok()) {
-            Some(owner) if owner == spec => {}
-            Some(owner) if owner.file_stem() == spec.file_stem() => {
-                return Err(Error::Taken { folder: folder.path.clone(), owner, spec });
-            }
-            _ => {
-                let path = way(&home, &spec).to_string_lossy().into_owned();
-                if recorded != Some(&path) {
-                    self.add(Event::Spec { path });
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Whether a revision has since given way: to another of that name, or to a run that did not score it.
-    pub fn is_overtaken(&self, name: &str, revision: &str) -> bool {
-        let unscored = self.scorings_of(revision).next().is_none();
-        let mut since = self.events.iter().rev().take_while(|event| event.statement() != Some((name, revision)));
-        since.any(|event| match event.statement() {
-            Some((later, _)) => later == name,
-            None => unscored && matches!(event, Event::Score(_)),
-        })
-    }
-
-    /// Adds what the ledger knows to the scores of the spec's predictions, and then every other revision.
-    pub fn complete(&self, scoreboard: &mut Vec<Score>) {
-        for seal in self.seals() {
-            if scoreboard.iter().any(|score| score.wording.revision == seal.wording.revision) {
-                continue;
-            }
-            let last = self.scorings_of(&seal.wording.revision).next_back();
-            let score = Score::new(seal.wording.clone(), last.map(|last| last.marks.clone()).unwrap_or_default());
-            let current = last.is_none() && !self.is_overtaken(&seal.wording.name, &seal.wording.revision);
-            scoreboard.push(Score { current, in_results: false, scored: last.is_some(), ..score });
-        }
-        for score in scoreboard {
-            let revision = &score.wording.revision;
-            score.sealed = self.seals_of(revision).next().map(|seal| seal.sealed.clone());
-            let forecast = self.scorings_of(revision).find(|scoring| scoring.marks.of(Standing::Forecast).cells() > 0);
-            score.foresight = forecast.zip(score.sealed.as_ref()).and_then(|(scoring, sealed)| {
-                let (from, to): (Timestamp, Timestamp) = (sealed.date.parse().ok()?, scoring.date.parse().ok()?);
-                to.duration_since(from).try_into().ok()
-            });
-            let worst =
-                self.scorings_of(revision).map(|scoring| &scoring.marks).max_by_key(|marks| marks.total().broken);
-            score.worse = worst.filter(|worst| worst.total().broken > score.marks.total().broken).cloned();
-        }
-    }
 }
 
 pub fn union<'a>(sets: impl Iterator<Item = &'a Set>, folder: &Folder) -> Result<HashSet<Identity>> {
     let mut all = HashSet::new();
     for set in sets {
-        all.extend(set.members(folder)?);
+        all.extend(set.members(folder, FILE)?);
     }
     Ok(all)
-}
-
-/// The relative path from one absolute path to another.
-fn way(from: &Path, to: &Path) -> PathBuf {
-    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
-    repeat_n(Component::ParentDir, from.components().count() - shared).chain(to.components().skip(shared)).collect()
 }

@@ -6,7 +6,7 @@ use std::{thread, time::Duration};
 
 use super::error::{Attempt, Error, Result};
 use super::{ledger, manifest};
-use crate::limits::{Cause, Fault, interrupted};
+use crate::limits::stop_if_interrupted;
 
 pub(super) const DEFAULT_CACHE: &str = ".rungs";
 
@@ -15,12 +15,6 @@ pub struct Project {
     pub root: PathBuf,
     pub results: PathBuf,
     pub cache: PathBuf,
-}
-
-/// Keeps other runs waiting until it is dropped, or the process ends.
-#[derive(Debug)]
-pub struct Lock {
-    _file: File,
 }
 
 impl Project {
@@ -37,7 +31,7 @@ impl Project {
     }
 
     /// Waits for any other run to finish. It calls `waiting` first if there is one.
-    pub fn lock(&self, waiting: impl FnOnce()) -> Result<Lock> {
+    pub(super) fn lock(&self, waiting: impl FnOnce()) -> Result<File> {
         self.create_cache_folder()?;
         let path = self.cache.join("lock");
         let file = File::options().append(true).create(true).open(&path).to("write", &path)?;
@@ -45,13 +39,11 @@ impl Project {
         // Polled, since a blocking lock would sleep through Ctrl-C.
         loop {
             match file.try_lock() {
-                Ok(()) => return Ok(Lock { _file: file }),
+                Ok(()) => return Ok(file),
                 Err(TryLockError::Error(cause)) => return Err(cause).to("lock", &path),
-                Err(TryLockError::WouldBlock) if interrupted() => {
-                    return Err(Fault::new(Cause::Interrupted, "interrupted").into());
-                }
                 Err(TryLockError::WouldBlock) => waiting.take().map_or((), |notify| notify()),
             }
+            stop_if_interrupted()?;
             thread::sleep(Duration::from_millis(20));
         }
     }
@@ -76,14 +68,14 @@ impl Project {
         folders_holding(&self.results, &[manifest::FILE, ledger::FILE])
     }
 
-    pub(super) fn folder_of(&self, rung: &str) -> Result<PathBuf> {
+    pub fn folder_of(&self, rung: &str) -> Result<PathBuf> {
         if Path::new(rung).file_name().is_none_or(|name| name != rung) {
             return Err(Error::BadName(rung.to_owned()));
         }
         Ok(self.results.join(rung))
     }
 
-    pub(super) fn create_cache_folder(&self) -> Result<()> {
+    fn create_cache_folder(&self) -> Result<()> {
         // A folder that the user made may hold files that git should see.
         let ours = !self.cache.exists() || self.cache.ends_with(DEFAULT_CACHE);
         fs::create_dir_all(&self.cache).to("create", &self.cache)?;

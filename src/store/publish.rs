@@ -150,7 +150,7 @@ fn replace(folder: &Folder, stored: &Stored, fresh: Encoded, ledger: &Ledger, ch
     let listed = |file: &str| match stored {
         Stored::Nothing => false,
         Stored::Files(old) => old.manifest.files.contains_key(file),
-        Stored::Damaged(_) => true,
+        Stored::Damaged(_) => folder.holds(ledger::FILE),
     };
     changes.write(manifest::FILE, fresh.manifest.bytes());
     for (file, bytes) in fresh.tables {

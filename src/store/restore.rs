@@ -68,7 +68,7 @@ fn put_back(
 ) -> Vec<(usize, String)> {
     let source = |measure: &Measure| {
         let statistic = stored.iter().find(|stored| stored.definition == measure.definition.to_string())?;
-        let columns: Vec<_> = statistic.columns().iter().filter_map(|(name, _)| table.column(name)).collect();
+        let columns = table.columns_of(statistic);
         Some((statistic, columns, old.table(&statistic.name).map(|rows| (rows, old.table_starts(&statistic.name)))))
     };
     let sources: Vec<_> = measures.iter().map(source).collect();

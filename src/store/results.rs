@@ -77,10 +77,15 @@ pub(super) fn record_fields(ty: &Type) -> Option<&[(String, Type)]> {
     if let Type::Record(fields) = ty.content() { (!fields.is_empty()).then_some(fields) } else { None }
 }
 
+/// The fields of each row, if a statistic of this type is a table.
+pub fn table_fields(ty: &Type) -> Option<&[(String, Type)]> {
+    if let Type::List(item) = ty.content() { record_fields(item) } else { None }
+}
+
 impl Statistic {
     /// The fields of its rows, if it is a table.
     pub fn fields(&self) -> Option<&[(String, Type)]> {
-        if let Type::List(item) = self.ty.content() { record_fields(item) } else { None }
+        table_fields(&self.ty)
     }
 
     /// Its columns in `cells` or `summary`. A record has `name.field` for each field, and a table has `name.rows`.
@@ -119,6 +124,11 @@ pub(super) fn describe_failures<'a>(failures: impl Iterator<Item = (&'a str, &'a
 }
 
 impl Table {
+    /// The columns of `cells` or `summary` that hold a statistic.
+    pub fn columns_of(&self, statistic: &Statistic) -> Vec<&Column> {
+        statistic.columns().iter().filter_map(|(name, _)| self.column(name)).collect()
+    }
+
     /// Whether it ends in `error`, as `cells` and `summary` do.
     pub fn has_errors_column(&self) -> bool {
         self.columns.last().is_some_and(|column| column.name == ERROR && column.ty == Type::Text)

@@ -30,7 +30,10 @@ struct Precedent {
 impl Precedent {
     fn read(folder: &Folder, ledger: Ledger, outline: &Outline) -> Result<Self> {
         let grids = ledger.seals().flat_map(|seal| &seal.grid);
-        let sets = ledger.looked(outline.game).chain(grids).map(|set| Ok((set.id.clone(), set.members(folder)?)));
+        let sets = ledger
+            .looked(outline.game)
+            .chain(grids)
+            .map(|set| Ok((set.id.clone(), set.members(folder, ledger::FILE)?)));
         let is_orphan = ledger.owner().is_some_and(|spec| !folder.path.join(spec).exists());
         Ok(Self { sets: sets.collect::<Result<_>>()?, ledger, is_orphan })
     }
@@ -117,9 +120,7 @@ impl Project {
                 other => other?.filter(|manifest| manifest.heading.game == game),
             };
             let computed = manifest.map(|manifest| manifest.computed);
-            for set in ledger.looked(game).chain(&computed) {
-                cells.extend(set.members(&folder)?);
-            }
+            cells.extend(ledger::union(ledger.looked(game).chain(&computed), &folder)?);
             if rung != outline.rung && outline.claims.iter().any(|claim| is_sealed(claim, &ledger)) {
                 precedents.push(Precedent::read(&folder, ledger, outline)?);
             }

@@ -23,7 +23,7 @@ impl<'a> Knowledge<'a> {
         let (mut known, revision) = (Self { seen: Vec::new(), grids: Vec::new(), sealed: false }, revision.to_string());
         let lost =
             |id| Error::damaged(folder.name(ledger::FILE), format!("the line for the set of cells {id} is gone"));
-        for seal in ledger.seals().filter(|seal| seal.wording.revision == revision) {
+        for seal in ledger.seals_of(&revision) {
             for id in &seal.seen {
                 known.seen.push(ledger.looked(&seal.rung.game).find(|set| set.id == *id).ok_or_else(|| lost(id))?);
             }

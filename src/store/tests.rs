@@ -128,9 +128,9 @@ fn the_guard_refuses_a_changed_number_until_it_is_accepted() {
 #[test]
 fn a_seal_remembers_what_the_cache_knew() {
     let (_folder, project) = project();
-    let mut cache = Cache::open(&project).unwrap();
+    let mut cache = Cache::open(&project, || ()).unwrap();
     let all = squares(&project, &(0..1000).collect::<Vec<_>>());
-    cache.look("moore", &all.outline.identities[700..]).unwrap();
+    cache.look("moore", &all.outline.identities[700..]);
     let first = squares(&project, &(0..200).collect::<Vec<_>>());
     assert_eq!(project.seal(&first.outline, Sealer::Run, &mut cache).unwrap(), ["even"]);
     assert_eq!(project.read("rung").unwrap().scoreboard[0].outcome(), Outcome::Open);

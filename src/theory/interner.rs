@@ -5,28 +5,28 @@ use std::hash::{BuildHasher, Hash};
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
+use super::ragged::Ragged;
 use crate::limits::{Result, fail, memory};
 
-/// Numbers distinct slices from 0, in the order in which they come, and keeps them end to end.
+/// Numbers distinct slices from 0, in the order in which they come.
 #[derive(Debug, Default)]
 pub struct Interner<T> {
-    items: Vec<T>,
-    ends: Vec<usize>,
+    slices: Ragged<T>,
     ids: HashTable<u32>,
 }
 
 impl<T: Copy + Eq + Hash> Interner<T> {
     pub fn len(&self) -> usize {
-        self.ends.len()
+        self.slices.len()
     }
 
     /// The memory that it has filled, on average over the stages of growth.
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.items[..]) + 18 * self.len()
+        self.slices.bytes() + 10 * self.len()
     }
 
     pub fn get(&self, id: u32) -> &[T] {
-        slice(&self.items, &self.ends, id)
+        self.slices.get(id as usize)
     }
 
     #[inline]
@@ -34,24 +34,21 @@ impl<T: Copy + Eq + Hash> Interner<T> {
         self.ids.find(hash(key), |&id| self.get(id) == key).copied()
     }
 
+    /// The number of a slice, which is added if it is new.
+    pub fn intern(&mut self, key: &[T]) -> Result<u32> {
+        self.find(key).map_or_else(|| self.add(key), Ok)
+    }
+
     /// Numbers a slice that `find` does not know.
     pub fn add(&mut self, key: &[T]) -> Result<u32> {
-        let Ok(id) = u32::try_from(self.ends.len()) else { fail!("more than {} positions", u32::MAX) };
-        memory::reserve(&mut self.items, key.len())?;
-        memory::reserve(&mut self.ends, 1)?;
+        let Ok(id) = u32::try_from(self.len()) else { fail!("more than {} positions", u32::MAX) };
         if self.ids.len() == self.ids.capacity() {
             memory::afford(2 * self.ids.allocation_size() as u64)?;
         }
-        self.items.extend_from_slice(key);
-        self.ends.push(self.items.len());
-        self.ids.insert_unique(hash(key), id, |&id| hash(slice(&self.items, &self.ends, id)));
+        self.slices.push(key)?;
+        self.ids.insert_unique(hash(key), id, |&id| hash(self.slices.get(id as usize)));
         Ok(id)
     }
-}
-
-#[inline]
-fn slice<'a, T>(items: &'a [T], ends: &[usize], id: u32) -> &'a [T] {
-    &items[id.checked_sub(1).map_or(0, |before| ends[before as usize])..ends[id as usize]]
 }
 
 #[inline]

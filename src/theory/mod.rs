@@ -15,10 +15,11 @@ pub mod octal;
 pub mod order;
 pub mod partizan;
 pub mod periods;
+pub mod ragged;
 pub mod ranking;
 pub mod subtraction;
 pub mod tables;
 mod word;
 
 pub use fraction::Fraction;
-pub use word::Word;
+pub use word::{Word, ones};

@@ -31,3 +31,13 @@ impl fmt::Display for Word {
         (0..self.len).try_for_each(|place| f.write_str(if self.bits >> place & 1 == 1 { "1" } else { "0" }))
     }
 }
+
+/// The places of the ones, lowest first.
+#[inline]
+pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        place
+    })
+}

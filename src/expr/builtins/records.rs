@@ -61,7 +61,7 @@ pub fn code(words: Ir) -> Ir {
         let words: Vec<Word> = call.arg(0).items().map(Item::word).collect();
         let (code, out) = (theory::code::describe(&words, call.watch)?, &mut call.out);
         let linear = code.structure.as_ref();
-        out.words(&[code.size, code.linear.into()]);
+        out.words(&[code.size, linear.is_some().into()]);
         out.list(code.weights.len(), 1)?.words(&code.weights);
         out.optional(linear.map(|code| code.dimension.into()), 1, Out::int);
         optional_list(out, linear.map(|code| &code.basis[..]), 2, |out, word| out.word(*word))?;

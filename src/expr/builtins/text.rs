@@ -59,9 +59,9 @@ pub fn split(args: &mut Args<'_>) -> Built {
         if separator.is_empty() {
             fail!("the separator is empty");
         }
-        let ends: smallvec::SmallVec<[usize; 8]> = occurrences(text, separator).chain([text.len()]).collect();
-        let (mut parts, mut start) = (call.out.list(ends.len(), 2)?, 0);
-        for end in ends {
+        let ends = || occurrences(text, separator).chain([text.len()]);
+        let (mut parts, mut start) = (call.out.list(ends().count(), 2)?, 0);
+        for end in ends() {
             parts.words(&[text[start..].as_ptr() as u64, (end - start) as u64]);
             start = end + separator.len();
         }

@@ -136,12 +136,10 @@ pub fn played(args: &mut Args<'_>) -> Built {
                 let ranks = call.arg(2);
                 let mut order: Vec<Item<'_>> = ranks.items().collect();
                 order.sort_by(|a, b| a.order(*b, call.values));
-                let place =
-                    |rank: Item<'_>| order.partition_point(|other| other.order(rank, call.values).is_lt()) as i64;
-                let places: HashMap<Game, i64> = games(call.arg(1)).into_iter().zip(ranks.items().map(place)).collect();
-                let score = call
-                    .values
-                    .played(&games(call.arg(0)), |part| Ok(places.get(&part).copied().unwrap_or(-1).into()))?;
+                let place = |rank: Item<'_>| order.partition_point(|other| other.order(rank, call.values).is_lt());
+                let places: HashMap<Game, usize> =
+                    games(call.arg(1)).into_iter().zip(ranks.items().map(place)).collect();
+                let score = call.values.played(&games(call.arg(0)), |part| places[&part])?;
                 call.out.fraction(score);
                 Ok(())
             }))

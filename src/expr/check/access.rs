@@ -13,7 +13,7 @@ pub fn index(whole: Ir, index: Ir) -> Built {
     if let Type::Tuple(parts) = &whole.ty {
         let len = parts.len() as i64;
         if let Some(place) = index.constant().filter(|place| (-len..len).contains(place)) {
-            return Ok(whole.part(place.rem_euclid(len) as usize));
+            return whole.bind(|whole| Ok(whole.part(place.rem_euclid(len) as usize)));
         }
         if whole.ty.item().is_none() && index.constant().is_some() {
             return Err(Mistake::new(format!("the index is out of range for {}", whole.ty.a())));

@@ -240,7 +240,12 @@ impl Folder<'_> {
     }
 
     fn extreme(&mut self, fold: Fold, x: &Arg) -> Built {
-        let x = x.with(builtins::totally_ordered)?;
+        // Which rows meet depends on the threads, so a `None` inside a list fails whether or not it decides.
+        let has_no_none = |x: Ir| x.clone().to(&super::compare::without_none(&x.ty))?.settled()?.bind(|_| Ok(x));
+        let x = x.with(|x| {
+            let x = builtins::totally_ordered(x)?;
+            if x.ty.mentions(&Type::is_optional) { x.bind(has_no_none) } else { Ok(x) }
+        })?;
         let ty = Type::optional(x.ty.clone());
         Ok(self.fold(fold, vec![x], ty))
     }

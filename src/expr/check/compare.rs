@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
+use super::convert::MET_NONE;
 use super::{Arg, joined};
-use crate::data::Type;
+use crate::data::{Item, Type};
 use crate::expr::build::{Built, Lets, boolean, int, native, range};
 use crate::expr::builtins;
 use crate::expr::ir::{Ir, Op, Prim};
+use crate::expr::machine::Call;
 use crate::expr::syntax::{Mistake, Term};
+use crate::limits::{self, Cause, Fault};
 
 /// `a < b < c` evaluates `b` once, and `c` only if `a < b`.
 pub fn chain(operators: &[&str], args: &[Arg], terms: &[Arc<Term>], strict: bool) -> Built {
@@ -31,7 +34,7 @@ pub fn chain(operators: &[&str], args: &[Arg], terms: &[Arc<Term>], strict: bool
 }
 
 /// A type with no `None` in it or among its items.
-fn without_none(ty: &Type) -> Type {
+pub fn without_none(ty: &Type) -> Type {
     match ty.content() {
         tuple @ Type::Tuple(_) => tuple.with_parts(tuple.parts().map(without_none)),
         Type::List(item) => Type::list(without_none(item)),
@@ -45,7 +48,7 @@ fn compare(operator: &str, a: Ir, b: Ir) -> Built {
         "is" if b.ty != none && a.ty != none && b.ty != Type::Bool => {
             Err(Mistake::new("`is` tests only for `None`").help("write `==`"))
         }
-        "is" if b.ty == none => Ok(a.some().is_some().not()),
+        "is" if b.ty == none => a.bind(|a| Ok(a.some().is_some().not())),
         "==" | "is" => equal(a, b),
         "!=" => Ok(equal(a, b)?.not()),
         "is not" => Ok(compare("is", a, b)?.not()),
@@ -102,12 +105,31 @@ pub fn less(a: Ir, b: Ir, or_equal: bool) -> Built {
         _ if ty.mentions(&|ty| *ty == Type::Game) => {
             return Err(Mistake::new("lists of values have no order: values are only partly ordered"));
         }
-        _ => native("<", args, Type::Bool, |call| {
-            let order = call.arg(0).order(call.arg(1), call.values);
-            call.out.bool(order.is_lt() || (order.is_eq() && call.arg(2).int() == 1));
-            Ok(())
+        _ if ty.mentions(&Type::is_optional) => native("< with None", args, Type::Bool, |call| {
+            if meets_none(call.arg(0), call.arg(1)) {
+                return Err(Fault::new(Cause::MetNone, MET_NONE));
+            }
+            is_before(call)
         }),
+        _ => native("<", args, Type::Bool, is_before),
     })
+}
+
+fn is_before(call: &mut Call<'_>) -> limits::Result<()> {
+    let order = call.arg(0).order(call.arg(1), call.values);
+    call.out.bool(order.is_lt() || (order.is_eq() && call.arg(2).int() == 1));
+    Ok(())
+}
+
+/// Whether two lists first differ where one of them has `None`, which Python would refuse to order.
+fn meets_none(a: Item<'_>, b: Item<'_>) -> bool {
+    let (Some(a), Some(b)) = (a.content(), b.content()) else { return true };
+    let differ = |(a, b): &(Item<'_>, Item<'_>)| !a.equals(*b);
+    let first = match a.ty {
+        Type::List(_) => a.items().zip(b.items()).find(differ),
+        _ => a.parts().zip(b.parts()).find(differ),
+    };
+    first.is_some_and(|(a, b)| meets_none(a, b))
 }
 
 fn contains(whole: Ir, part: Ir) -> Built {

@@ -7,6 +7,8 @@ use crate::expr::ir::{Ir, Op, Prim};
 use crate::expr::syntax::Mistake;
 use crate::limits::{Cause, deeper};
 
+pub const MET_NONE: &str = "`None` was used as a value (test for it with `is None`)";
+
 /// Both, widened to the type that they share. `verb` is what cannot be done if there is none.
 pub fn joined(a: Ir, b: Ir, verb: &str) -> Built<(Ir, Ir)> {
     let Some(ty) = a.ty.join(&b.ty) else {
@@ -30,8 +32,7 @@ impl Ir {
         let Type::Optional(content) = self.ty.clone() else { return self };
         let mut lets = Lets::default();
         let optional = lets.bind(self);
-        let message = "`None` was used as a value (test for it with `is None`)";
-        lets.around(optional.words(1, (*content).clone()).given_as(Cause::MetNone, optional.is_some(), message))
+        lets.around(optional.words(1, (*content).clone()).given_as(Cause::MetNone, optional.is_some(), MET_NONE))
     }
 
     /// In the type that results show.

@@ -6,8 +6,8 @@ use cranelift_frontend::Variable;
 use super::emit::{Emitter, Words};
 use super::streams::{Counted, Tidy};
 use crate::data::Type;
+use crate::expr::callbacks;
 use crate::expr::ir::{Node, Op};
-use crate::expr::machine;
 use crate::limits::deeper;
 
 /// A list under construction in the arena.
@@ -151,7 +151,7 @@ impl Emitter<'_> {
 
         self.code.switch_to_block(elsewhere);
         let width = self.int(list.width as i64);
-        let grown = self.call(machine::grow, node, &[start, len, capacity, more, width], 2);
+        let grown = self.call(callbacks::grow, node, &[start, len, capacity, more, width], 2);
         self.code.def_var(list.start, grown[0]);
         self.code.def_var(list.capacity, grown[1]);
         self.jump(done, &[]);

@@ -13,9 +13,10 @@ use cranelift_frontend::{FunctionBuilder, Variable};
 
 use super::unrolled::FixedList;
 use crate::data::Type;
+use crate::expr::callbacks::{self, Callback};
 use crate::expr::context::Shared;
 use crate::expr::ir::{Node, Op, Prim};
-use crate::expr::machine::{self, Callback, Frame};
+use crate::expr::machine::Frame;
 use crate::expr::program::{Kernel, Program};
 use crate::limits::deeper;
 
@@ -169,7 +170,7 @@ impl Emitter<'_> {
             }
             Op::Native(_) | Op::Aggregate(_) | Op::At(..) => {
                 let words = self.values(node);
-                self.call(machine::evaluate, node, &words, node.width)
+                self.call(callbacks::evaluate, node, &words, node.width)
             }
             Op::Items | Op::Range | Op::Concat | Op::Each { .. } | Op::Choices(_) => self.collect(node),
             Op::Fold { item, total } => self.fold(node, *item, *total),
@@ -238,7 +239,7 @@ impl Emitter<'_> {
         let kept = self.load(slots, slot * size_of::<Shared>() / 8, 1)[0];
         let address = self.code.ins().atomic_load(I64, MemFlagsData::trusted(), kept);
         let missing = self.cold_block();
-        self.recall(address, address, missing, node.width, |this| this.call(machine::evaluate, node, &[], node.width))
+        self.recall(address, address, missing, node.width, |this| this.call(callbacks::evaluate, node, &[], node.width))
     }
 
     fn memo(&mut self, node: &Node, memo: usize) -> Words {
@@ -250,7 +251,7 @@ impl Emitter<'_> {
         self.recall(known, entry, missing, node.width, |this| {
             let mut words = this.value(&node.args[0]);
             if !node.ty.is_inline() {
-                words = this.call(machine::evaluate, node, &words, node.width);
+                words = this.call(callbacks::evaluate, node, &words, node.width);
             }
             this.store(entry, 0, &words);
             this.store(entry, node.width, &[stamp]);
@@ -305,7 +306,7 @@ impl Emitter<'_> {
     /// Fills `block` with the failure of `node`.
     pub fn raise(&mut self, node: &Node, block: Block, args: &[Value]) {
         self.code.switch_to_block(block);
-        self.invoke(machine::raise, node, args, 0);
+        self.invoke(callbacks::raise, node, args, 0);
         self.jump(self.exit, &[]);
     }
 

@@ -6,8 +6,9 @@ use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value, condcodes::IntCC, 
 use cranelift_frontend::Variable;
 
 use super::emit::{Emitter, Words};
+use crate::expr::callbacks;
 use crate::expr::ir::{Node, Op};
-use crate::expr::machine::{self, FUEL, Frame};
+use crate::expr::machine::{FUEL, Frame};
 use crate::limits::deeper;
 
 /// Each branch of a stream gets its own copy of the consumer's code. Past this many, the list is built instead.
@@ -220,12 +221,12 @@ impl<'a> Emitter<'a> {
     fn choices(&mut self, node: &Node, tidy: Tidy, sink: Sink<'_, 'a>) {
         let (args, zero, one) = (self.values(node), self.int(0), self.int(1));
         let (things, len) = (args[0], args[1]);
-        let indexes = self.call(machine::grow, node, &[zero, zero, zero, len, one], 2)[0];
+        let indexes = self.call(callbacks::grow, node, &[zero, zero, zero, len, one], 2)[0];
         let (top, body, after) = (self.block(1), self.code.create_block(), self.code.create_block());
         self.jump(top, &[one]);
         let fresh = self.arrive(top)[0];
         self.burn(node, one);
-        let more = self.call(machine::choose, node, &[indexes, len, things, fresh], 1)[0];
+        let more = self.call(callbacks::choose, node, &[indexes, len, things, fresh], 1)[0];
         self.code.ins().brif(more, body, &[], after, &[]);
         self.code.switch_to_block(body);
         self.tidily(node, tidy, |this| sink(this, vec![indexes, len]));
@@ -246,7 +247,7 @@ impl<'a> Emitter<'a> {
         let after = current(self);
         if let Tidy::Compact { start, inner_width, .. } = tidy {
             let (start, width) = (self.code.use_var(start), self.int(inner_width as i64));
-            self.call(machine::compact, node, &[&mark[..], &before, &after, &[start, width]].concat(), 0);
+            self.call(callbacks::compact, node, &[&mark[..], &before, &after, &[start, width]].concat(), 0);
         }
         let Some((&before, &after)) = before.first().zip(after.first()) else { return self.release(&mark) };
         let kept = self.code.ins().bxor(before, after);
@@ -261,6 +262,6 @@ impl<'a> Emitter<'a> {
         let left = self.code.ins().isub(fuel, steps);
         self.store(self.frame, offset_of!(Frame, fuel) / 8, &[left]);
         let empty = self.code.ins().icmp_imm_s(IntCC::SignedLessThan, left, 0);
-        self.rarely(empty, |this| drop(this.call(machine::refuel, node, &[], 0)));
+        self.rarely(empty, |this| drop(this.call(callbacks::refuel, node, &[], 0)));
     }
 }

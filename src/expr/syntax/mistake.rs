@@ -25,22 +25,11 @@ impl Mistake {
     /// An unknown `name`, with the nearest of the `known` ones, or else all of them if they are few.
     pub(crate) fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<&str> = known.into_iter().collect();
-        let lower: String = name.to_lowercase().chars().take(100).collect();
-        let distance = |other: &str| {
-            let other = other.to_lowercase();
-            let edits = strsim::osa_distance(&lower, &other);
-            let shortened =
-                lower.len().min(other.len()) > 2 && (other.starts_with(&lower) || lower.starts_with(&other));
-            if shortened { edits.min(2) } else { edits }
-        };
-        let nearest = known.iter().min_by_key(|other| distance(other));
         let mistake = Self::new(format!("unknown {what} `{name}`"));
-        match nearest {
-            Some(nearest) if distance(nearest) <= lower.len().div_ceil(3) => {
-                mistake.help(format!("did you mean `{nearest}`?"))
-            }
+        match nearest(name, &known) {
+            Some((nearest, true)) => mistake.help(format!("did you mean `{nearest}`?")),
             Some(_) if known.len() <= 20 => mistake.help(format!("the known ones are `{}`", known.join("`, `"))),
-            Some(nearest) => mistake.help(format!("the nearest known one is `{nearest}`")),
+            Some((nearest, _)) => mistake.help(format!("the nearest known one is `{nearest}`")),
             None => mistake,
         }
     }
@@ -93,4 +82,17 @@ impl From<crate::limits::Fault> for Mistake {
     fn from(fault: crate::limits::Fault) -> Self {
         Self::new(fault.to_string())
     }
+}
+
+/// The known name that is nearest to `name`, and whether it is near enough to be what was meant.
+pub fn nearest<'a>(name: &str, known: &[&'a str]) -> Option<(&'a str, bool)> {
+    let lower: String = name.to_lowercase().chars().take(100).collect();
+    let distance = |other: &str| {
+        let other = other.to_lowercase();
+        let edits = strsim::osa_distance(&lower, &other);
+        let shortened = lower.len().min(other.len()) > 2 && (other.starts_with(&lower) || lower.starts_with(&other));
+        if shortened { edits.min(2) } else { edits }
+    };
+    let nearest = known.iter().min_by_key(|other| distance(other))?;
+    Some((nearest, distance(nearest) <= lower.len().div_ceil(3)))
 }

@@ -7,7 +7,7 @@ mod source;
 mod term;
 
 pub use lex::is_name;
-pub use mistake::Mistake;
+pub use mistake::{Mistake, nearest};
 pub use parse::parse;
 pub use source::{Script, Source, Span};
 pub use term::{Head, Pattern, Read, Term};

@@ -145,6 +145,9 @@ impl Parser<'_> {
                 _ => operator,
             });
             operands.push(self.binary(COMPARISON + 1)?);
+            if operators.len() > MOST_DEPTH as usize {
+                return Err(Term::too_deep(&self.here()));
+            }
         }
         if operators.is_empty() { Ok(operands.remove(0)) } else { self.term(start, Head::Compare(operators), operands) }
     }

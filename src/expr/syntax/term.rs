@@ -159,22 +159,21 @@ impl Term {
 
     /// Whether it folds over the rung's cells, however indirectly.
     pub fn spans_cells(&self) -> bool {
-        let mut spans = false;
-        self.walk(|term| {
-            spans |= matches!(term.head, Head::Aggregate(true, ..));
-            !spans
-        });
-        spans
+        self.any(|head| matches!(head, Head::Aggregate(true, ..)))
     }
 
     /// Whether a statistic asks the game anything.
     pub fn plays(&self) -> bool {
-        let mut plays = false;
+        self.any(|head| matches!(head, Head::Aggregate(..) | Head::Read(Read::Fact, ..) | Head::Builtin("at")))
+    }
+
+    fn any(&self, test: impl Fn(&Head) -> bool) -> bool {
+        let mut found = false;
         self.walk(|term| {
-            plays |= matches!(term.head, Head::Aggregate(..) | Head::Read(Read::Fact, ..) | Head::Builtin("at"));
-            !plays
+            found |= test(&term.head);
+            !found
         });
-        plays
+        found
     }
 }
 

@@ -10,13 +10,13 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use self::board::Board;
-use super::impartial_columns::{GRUNDY, LOST, PLAY, REMOTENESS, SUSPENSE, play_of};
+use super::impartial_columns::{GRUNDY, LOST, PLAY, REMOTENESS, SUSPENSE, measure_in, play_of};
 use super::subtraction::amounts;
 use super::{
     Column, Columns, Declaration, Estimate, Fallback, Kind, Open, Param, Params, Reader, Refusal, Rule, Setup, Solve,
 };
 use crate::data::{Item, Out, Type, Value};
-use crate::limits::Result;
+use crate::limits::{Result, kept};
 use crate::theory::compound::{Compound, Ends, Join};
 use crate::theory::impartial::Measure;
 use crate::theory::ranking;
@@ -160,11 +160,11 @@ struct Game {
 
 impl Game {
     fn board(&self) -> Result<&Board> {
-        self.board.get_or_init(|| Board::new(&self.setup)).as_ref().map_err(Clone::clone)
+        kept(&self.board, || Board::new(&self.setup))
     }
 
     fn records(&self) -> Result<&[u64]> {
-        self.records.get_or_init(|| self.board()?.records(&self.setup)).as_deref().map_err(Clone::clone)
+        Ok(kept(&self.records, || self.board()?.records(&self.setup))?)
     }
 
     fn numbers(&self, column: usize) -> Result<&[u32]> {
@@ -177,9 +177,9 @@ impl Game {
             };
             let ends = if params.text("ends") == "first" { Ends::First } else { Ends::Last };
             let rules = Compound { join, ends, play: play_of(params) };
-            rules.solve(Measure::ALL[column - 1], &board.components, &board.ranks, &self.setup.watch)
+            rules.solve(measure_in(column), &board.components, &board.ranks, &self.setup.watch)
         };
-        self.numbers[column - 1].get_or_init(solve).as_deref().map_err(Clone::clone)
+        Ok(kept(&self.numbers[column - 1], solve)?)
     }
 
     fn fill(&self, column: usize, rows: Range<u64>, out: &mut Out<'_>) -> Result<()> {

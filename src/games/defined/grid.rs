@@ -1,6 +1,6 @@
 //! Direct indexing, for positions that fill a box.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, Ordering::Acquire};
 
 use multiversion::multiversion;
 
@@ -116,11 +116,11 @@ impl Grid {
         if largest as usize >= cells.len() {
             numbers
                 .iter_mut()
-                .for_each(|number| *number = cells.get(*number as usize).map_or(UNSOLVED, |cell| cell.load(Relaxed)));
+                .for_each(|number| *number = cells.get(*number as usize).map_or(UNSOLVED, |cell| cell.load(Acquire)));
             return false;
         }
         // SAFETY: the largest index has just been checked.
-        numbers.iter_mut().for_each(|number| *number = unsafe { cells.get_unchecked(*number as usize) }.load(Relaxed));
+        numbers.iter_mut().for_each(|number| *number = unsafe { cells.get_unchecked(*number as usize) }.load(Acquire));
         all_solved(numbers)
     }
 }

@@ -54,7 +54,7 @@ impl Hashed {
             let read = |place: usize| {
                 let entry = &entries[place & mask];
                 let is_it = (entry.key.load(Relaxed) == key.word) & !key.is_long();
-                select_unpredictable(is_it, entry.number.load(Relaxed), UNSOLVED)
+                select_unpredictable(is_it, entry.number.load(Acquire), UNSOLVED)
             };
             *number = read(key.hash as usize) & read((key.hash as usize).wrapping_add(1));
         }
@@ -63,7 +63,7 @@ impl Hashed {
     /// The table must have been grown.
     #[inline(always)]
     pub fn get(&self, key: Key, long: &[u64]) -> u32 {
-        self.probe(key, long).map_or(UNSOLVED, |entry| entry.number.load(Relaxed))
+        self.probe(key, long).map_or(UNSOLVED, |entry| entry.number.load(Acquire))
     }
 
     /// The key's entry, or else the free one that would take it.

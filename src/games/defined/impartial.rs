@@ -11,7 +11,7 @@ use super::search::{Goal, Rows, Search};
 use super::spelling::Folds;
 use super::{MoveRule, moves, splits};
 use crate::data::{Item, Out, Type};
-use crate::games::impartial_columns::{GRUNDY, LOST, PLAY, REMOTENESS, SUSPENSE, play_of, winning_moves};
+use crate::games::impartial_columns::{GRUNDY, LOST, PLAY, REMOTENESS, SUSPENSE, measure_in, play_of, winning_moves};
 use crate::games::listed::{self, P, POSITIONS};
 use crate::games::{Declaration, Open, Reader, Setup, Solve};
 use crate::limits::{Fault, Result, memory};
@@ -62,11 +62,6 @@ largest = "rows.max(grundy)"
 const RULES: [&str; 2] = ["moves", "splits"];
 const POSITION: usize = 0;
 const WINNING_MOVES: usize = 5;
-
-/// The measure in a column between those two.
-fn measure_in(column: usize) -> Measure {
-    Measure::ALL[column - 1]
-}
 
 fn start(setup: Setup) -> Result<Box<dyn Solve>> {
     let rule = MoveRule::given(&setup.lanes[0], RULES).map_err(|refusal| Fault::invalid(refusal.message))?;

@@ -40,12 +40,9 @@ impl Misere {
 
 impl Parts {
     fn name(&mut self, symbols: &[u64]) -> Result<u32> {
-        if let Some(part) = self.symbols.find(symbols) {
-            return Ok(part);
-        }
         memory::reserve(&mut self.live, 1)?;
-        let part = self.symbols.add(symbols)?;
-        self.live.push(None);
+        let part = self.symbols.intern(symbols)?;
+        self.live.resize(self.symbols.len(), None);
         Ok(part)
     }
 

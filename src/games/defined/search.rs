@@ -13,7 +13,7 @@ use super::walker::Walker;
 use super::{MoveRule, team};
 use crate::games::Setup;
 use crate::games::listed::Listed;
-use crate::limits::{Cause, Result};
+use crate::limits::{Cause, Result, kept};
 
 /// What the searches of one cell share.
 pub struct Rows {
@@ -82,7 +82,7 @@ impl Search {
     }
 
     pub fn table(&self) -> Result<&RwLock<Table>> {
-        self.table.get_or_init(|| Table::new(self.rows.layout()?).map(RwLock::new)).as_ref().map_err(Clone::clone)
+        kept(&self.table, || Table::new(self.rows.layout()?).map(RwLock::new))
     }
 
     /// Solves every row.

@@ -1,7 +1,9 @@
 //! The numbers of positions: in a grid where the positions fill a box, and hashed otherwise.
+//!
+//! A number may be the handle of a value that its thread has just made, so stores release and loads acquire.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::*;
 
 use multiversion::multiversion;
 
@@ -50,7 +52,7 @@ impl Table {
 
     #[inline]
     pub fn get(&self, symbols: &[u64], scratch: &mut Scratch) -> u32 {
-        let number = self.grid.as_ref().and_then(|grid| grid.cell(symbols)).map_or(UNSOLVED, |cell| cell.load(Relaxed));
+        let number = self.grid.as_ref().and_then(|grid| grid.cell(symbols)).map_or(UNSOLVED, |cell| cell.load(Acquire));
         if number < BUSY || self.hashed.capacity() == 0 {
             return number;
         }
@@ -86,7 +88,7 @@ impl Table {
         if number == BUSY {
             return Some(cell.fetch_min(BUSY, Relaxed) == UNSOLVED);
         }
-        cell.store(number, Relaxed);
+        cell.store(number, Release);
         Some(true)
     }
 
@@ -126,7 +128,7 @@ fn read_hashed(table: &Table, batch: &Batch<'_>, first: usize, numbers: &mut [u3
     for ((place, &key), number) in (first..).zip(&*keys).zip(numbers).filter(|(_, number)| **number >= BUSY) {
         *number = hashed.get(key, long);
         if let Some(cell) = grid.as_ref().filter(|_| *number < BUSY).and_then(|grid| grid.cell(batch.get(place))) {
-            cell.store(*number, Relaxed);
+            cell.store(*number, Release);
         }
     }
 }

@@ -3,6 +3,7 @@
 mod changes;
 mod folder;
 mod ladder;
+mod marker;
 mod page;
 mod predictions;
 mod rung;

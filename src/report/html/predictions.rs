@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::changes::Marker;
+use super::marker::Marker;
 use super::page::{command, fitted, left_out, prose, slug};
 use crate::report::phrases::{clipped, outcome, seal, tally};
 use crate::store::{Breach, Marks, Outcome, Results, Score};

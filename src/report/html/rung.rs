@@ -2,8 +2,9 @@
 
 use maud::{Markup, PreEscaped, html};
 
-use super::changes::{Comparison, Marker};
+use super::changes::Comparison;
 use super::ladder::{Ladder, extent, link};
+use super::marker::Marker;
 use super::page::{INDEX, PLOTS, command, fitted, left_out, page, prose, slug, title_of};
 use super::predictions::predictions;
 use super::{plot_file, tables};

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use indicatif::HumanCount;
 use maud::{Markup, html};
 
-use super::changes::{Marker, mark};
+use super::changes::mark;
+use super::marker::Marker;
 use super::page::{command, fitted, left_out};
 use crate::report::export::printed_columns;
 use crate::report::phrases::{clipped, counted, verdict};

@@ -133,7 +133,7 @@ impl Frame {
         self.series_in(name, &Series { x, y, colour, panel: &self.panels(&shown), mark })
     }
 
-    pub fn series_in(&self, name: &str, series: &Series<'_>) -> Figure {
+    fn series_in(&self, name: &str, series: &Series<'_>) -> Figure {
         let by: Vec<_> = [series.x].into_iter().chain(series.colour).collect();
         self.noted(series.draw().finish(name, &caption(series.y, &by)))
     }

@@ -47,8 +47,8 @@ pub fn plots(results: &Results) -> Plots {
 
     let measures = [(&results.stats, &results.cells, &cells), (&results.summaries, &results.summary, &summary)];
     let columns = measures.into_iter().flat_map(|(measures, table, frame)| {
-        let names = measures.iter().filter(|measure| measure.fields().is_none()).flat_map(|measure| measure.columns());
-        names.filter_map(move |(name, _)| automatic::of_column(frame, table.column(&name)?))
+        let scalars = measures.iter().filter(|measure| measure.fields().is_none());
+        scalars.flat_map(|measure| table.columns_of(measure)).filter_map(|column| automatic::of_column(frame, column))
     });
     let tables = results.tables.iter().flat_map(|table| automatic::of_table(frame_of(results, &cells, table), table));
     let mut pictures = HashSet::new();

@@ -96,8 +96,7 @@ fn excerpt(rung: &str, table: &Table, columns: &[&Column], keys: usize, page: &m
 
 fn summaries(results: &Results, page: &mut Page) {
     let scalars = results.summaries.iter().filter(|summary| summary.fields().is_none());
-    let names = scalars.flat_map(|summary| summary.columns());
-    let columns: Vec<_> = names.filter_map(|(name, _)| results.summary.column(&name).cloned()).collect();
+    let columns: Vec<_> = scalars.flat_map(|summary| results.summary.columns_of(summary)).cloned().collect();
     if !columns.is_empty() {
         page.gap();
         listed(&columns, page);

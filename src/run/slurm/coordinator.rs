@@ -7,7 +7,7 @@ use std::{fs, thread};
 use foldhash::HashMap;
 
 use super::files::{Answer, Order, Records};
-use super::queue::{self, Listed, Place, Queue};
+use super::queue::{self, Listed, Place, Queue, UNSTARTED};
 use super::{Cluster, pack};
 use crate::limits::{Cause, Fault, Result, interrupted, memory};
 use crate::plan::{Group, Plan, Sheet};
@@ -141,7 +141,10 @@ impl<'a> Coordinator<'a> {
             let listed = self.queue.list()?;
             let live = listed.values().filter(|task| task.is_live()).count();
             if live > 0 {
-                self.tell(format_args!("picked up {} from an earlier run", tasks(live)));
+                self.tell(format_args!(
+                    "picked up {} from an earlier run, with that run's `--sbatch` options",
+                    tasks(live)
+                ));
             }
             self.gather(None);
         }
@@ -242,11 +245,12 @@ impl<'a> Coordinator<'a> {
                 if owed.losses == ATTEMPTS {
                     self.owed.remove(&cell);
                     let fault = Fault::invalid(format!("its Slurm task was lost {ATTEMPTS} times"));
-                    let values = self.sheet.missing(cell).map(|entry| (entry, Err(fault.clone())));
-                    self.done.push(Done { cell, values: values.collect() });
+                    self.done.push(Done::failed(self.sheet, cell, &fault));
                 }
             }
-            logs.extend(was_lost.then(|| self.obituary(place, listed.get(&place))));
+            logs.extend(
+                was_lost.then(|| self.obituary(place, listed.get(&place).or(listed.get(&(place.0, UNSTARTED))))),
+            );
         }
         // A fault of the whole cluster would otherwise print the same log for every task.
         logs.iter().take(3).for_each(|log| self.tell(format_args!("{log}")));
@@ -259,6 +263,7 @@ impl<'a> Coordinator<'a> {
         let task = listed.map_or("a task".into(), |task| format!("task {}_{} ({})", task.job, place.1, task.state));
         let log = fs::read(self.queue.file(place, "log")).map(|log| String::from_utf8_lossy(&log).into_owned());
         let log = match &log.as_deref().map(|log| log.lines().collect::<Vec<_>>()) {
+            Err(_) if listed.is_some_and(|task| task.state == "CANCELLED") => "it had not started".into(),
             Err(_) => "it left no log, so it never started or its node cannot see the cache's folder".into(),
             Ok(lines) => format!("its log ends:\n  {}", lines[lines.len().saturating_sub(LOG_LINES)..].join("\n  ")),
         };

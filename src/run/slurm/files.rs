@@ -44,9 +44,7 @@ impl Job {
 pub fn fingerprint(plan: &Plan) -> [u8; 16] {
     let mut digester = Digester::new(crate::ENGINE);
     for entry in &plan.entries {
-        digester
-            .add(entry.meaning)
-            .add(Digest::of(entry.keys.iter().map(|key| key.0).collect::<Vec<_>>().as_flattened()));
+        digester.add(entry.topic).add(Digest::of_all(&entry.keys));
     }
     digester.finish().0
 }

@@ -68,7 +68,7 @@ impl Cluster {
             let mut records = Records::at(queue.file(place, "task"));
             records.read::<Vec<Order>>();
             while let Some(answers) = records.read::<Vec<Answer>>() {
-                remember(&old_plan, &answers.into_iter().map(Done::from).collect::<Vec<_>>(), cache)?;
+                remember(&old_plan, &answers.into_iter().map(Done::from).collect::<Vec<_>>(), cache);
             }
         }
         cache.flush()

@@ -21,6 +21,9 @@ const ENDED: [&str; 9] =
 /// A task's array, counted from 0 in its folder, and its index there.
 pub type Place = (u32, u32);
 
+/// The index of the tasks that were cancelled before they started, which Slurm lists as one.
+pub const UNSTARTED: u32 = u32::MAX;
+
 /// A task as `squeue` shows it.
 pub struct Listed {
     pub job: u64,
@@ -119,15 +122,18 @@ impl<'a> Queue<'a> {
 
     /// The tasks that Slurm remembers. Where an earlier run had the same place, the later job counts.
     pub fn list(&self) -> Result<HashMap<Place, Listed>> {
-        let options = ["--me", "--all", "--array", "--states=all", "--noheader", "--format=%o %K %F %T"];
+        // A path may hold a line break, so each job starts with a mark of its own.
+        const MARK: &str = "<job>";
+        let options =
+            ["--me", "--all", "--array", "--states=all", "--noheader", &format!("--format={MARK}%K %F %T %o")];
         let listing = ask(Command::new("squeue").args(options))?;
-        let task = |line: &str| {
-            let (array, rest) = line.split_once(&self.tag)?.1.split_once(".sh")?;
-            let mut fields = rest.split_whitespace().rev();
-            let (state, job, index) = (fields.next()?.to_owned(), fields.next()?, fields.next()?);
-            Some(((array.parse().ok()?, index.parse().ok()?), Listed { job: job.parse().ok()?, state }))
+        let task = |entry: &str| {
+            let array = entry.split_once(&self.tag)?.1.split_once(".sh")?.0.parse().ok()?;
+            let mut fields = entry.split_whitespace();
+            let (index, job, state) = (fields.next()?, fields.next()?, fields.next()?.to_owned());
+            Some(((array, index.parse().unwrap_or(UNSTARTED)), Listed { job: job.parse().ok()?, state }))
         };
-        let mut tasks: Vec<(Place, Listed)> = listing.lines().filter_map(task).collect();
+        let mut tasks: Vec<(Place, Listed)> = listing.split(MARK).filter_map(task).collect();
         tasks.sort_by_key(|(_, listed)| (listed.is_live(), listed.job));
         Ok(tasks.into_iter().collect())
     }

@@ -18,7 +18,7 @@ pub fn work(engine: &str, task: &Path) -> store::Result<()> {
     check_engine(engine)?;
     let unsound = |path: &Path| Fault::invalid(format!("{} is missing or damaged", path.display()));
     let (job_path, mut records) = (task.with_file_name(files::JOB), Records::at(task.to_owned()));
-    let job: Job = Records::at(job_path.clone()).read().ok_or_else(|| unsound(&job_path))?;
+    let job: Job = task.parent().and_then(Job::read).ok_or_else(|| unsound(&job_path))?;
     let mut orders: Vec<Order> = records.read().ok_or_else(|| unsound(task))?;
     // Slurm starts a pre-empted task again from the top.
     let answered: HashSet<usize> =

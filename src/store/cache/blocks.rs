@@ -1,5 +1,6 @@
 //! An SQLite file of checksummed blocks. Damage costs the damaged block, or at worst the file, and never a wrong byte.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::{fs, time::Duration};
 
@@ -10,6 +11,7 @@ use crate::store::error::{Attempt, Error, Result};
 
 /// A block's keys come before its data, so that they can be read without it.
 const SCHEMA: &str = "
+    PRAGMA application_id = 0x72756e67;
     CREATE TABLE IF NOT EXISTS blocks (
         topic BLOB NOT NULL, engine BLOB NOT NULL, keys_sum BLOB NOT NULL, data_sum BLOB NOT NULL,
         keys BLOB NOT NULL, data BLOB NOT NULL);
@@ -56,6 +58,13 @@ fn is_outside(error: &rusqlite::Error, file: &Path) -> bool {
     error.sqlite_error().is_some_and(|error| outside.contains(&error.code) && !is_damage(error))
 }
 
+/// Whether it is a sound database of someone else's: it has tables, and neither our mark nor our index.
+fn is_foreign(connection: &Connection) -> bool {
+    let query = "SELECT count(*) > 0 AND total(name = 'by_topic') = 0
+        AND (SELECT application_id FROM pragma_application_id) != 0x72756e67 FROM sqlite_schema";
+    connection.query_row(query, [], |row| row.get(0)).unwrap_or(false)
+}
+
 impl Blocks {
     /// The file is created by the first write.
     pub fn new(path: PathBuf, engine: Digest, repairs: bool) -> Self {
@@ -78,14 +87,20 @@ impl Blocks {
 
     /// Runs `work`, or gives `None` if the file turns out to be damaged.
     fn attempt<T>(&mut self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<Option<T>> {
-        let connection = self.connection.take().map_or_else(|| self.connect(), Ok);
+        let connection = match self.connection.take() {
+            Some(connection) => Ok(connection),
+            None => match self.connect() {
+                Ok(connection) if is_foreign(&connection) => return Err(Error::ForeignCache(self.path.clone())),
+                other => other,
+            },
+        };
         match connection.and_then(|connection| work(self.connection.insert(connection))) {
             Ok(done) => Ok(Some(done)),
             Err(cause) if is_outside(&cause, &self.path) => Err(Error::Database { path: self.path.clone(), cause }),
             Err(cause) => {
                 self.damage.push(Error::damaged(self.path.display(), cause).to_string());
                 if self.repairs {
-                    self.remove_file()?;
+                    self.discard()?;
                 }
                 Ok(None)
             }
@@ -105,8 +120,27 @@ impl Blocks {
         Ok(done?.unwrap_or_default())
     }
 
-    pub fn remove_file(&mut self) -> Result<()> {
+    /// Removes every block.
+    pub fn clear(&mut self) -> Result<()> {
+        self.query(|_| Ok(()))?;
+        self.discard()
+    }
+
+    /// Removes the file. One that is no SQLite file at all may never have been ours, and is only moved aside.
+    fn discard(&mut self) -> Result<()> {
+        const HEADER: &[u8] = b"SQLite format 3\0";
         self.connection = None;
+        let Some(file) = fs::File::open(&self.path).if_present("open", &self.path)? else { return Ok(()) };
+        let mut start = Vec::new();
+        file.take(HEADER.len() as u64).read_to_end(&mut start).to("read", &self.path)?;
+        if !HEADER.starts_with(&start) {
+            let mut names = (1..).map(|count| self.path.with_extension(format!("damaged-{count}")));
+            let aside = names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
+            fs::rename(&self.path, &aside).to("move", &self.path)?;
+            if let Some(damage) = self.damage.last_mut() {
+                *damage += &format!(" (moved to {})", aside.display());
+            }
+        }
         for path in [self.path.with_extension("sqlite-journal"), self.path.clone()] {
             fs::remove_file(&path).if_present("remove", &path)?;
         }

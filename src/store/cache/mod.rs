@@ -6,6 +6,7 @@ mod blocks;
 #[cfg(test)]
 mod tests;
 
+use std::fs::File;
 use std::path::Path;
 
 use hashbrown::HashMap;
@@ -30,6 +31,8 @@ pub struct Cache {
     filled: Vec<Block>,
     newly_looked: HashMap<Digest, Vec<u8>>,
     too_large: usize,
+    /// It is released last, once the files are closed.
+    _lock: Option<File>,
 }
 
 /// Why the cache lacks an entry.
@@ -50,15 +53,16 @@ pub struct Usage {
 }
 
 impl Cache {
-    /// Opens it for the holder of the project's lock.
-    pub fn open(project: &Project) -> Result<Self> {
-        project.create_cache_folder()?;
-        Ok(Self::at(&project.cache, crate::ENGINE, true))
+    /// Opens it to write, and keeps other runs in the project waiting until it is dropped. If it must wait for one
+    /// itself, it calls `waiting` first.
+    pub fn open(project: &Project, waiting: impl FnOnce()) -> Result<Self> {
+        let lock = project.lock(waiting)?;
+        Ok(Self { _lock: Some(lock), ..Self::at(&project.cache, crate::ENGINE, true) })
     }
 
     /// Opens it for reading. This needs no lock, and creates and repairs nothing.
-    pub fn open_if_present(project: &Project) -> Result<Option<Self>> {
-        Ok(project.cache.is_dir().then(|| Self::at(&project.cache, crate::ENGINE, false)))
+    pub fn open_if_present(project: &Project) -> Option<Self> {
+        project.cache.is_dir().then(|| Self::at(&project.cache, crate::ENGINE, false))
     }
 
     pub(super) fn at(folder: &Path, engine: &str, repairs: bool) -> Self {
@@ -69,14 +73,15 @@ impl Cache {
             filled: Vec::new(),
             newly_looked: HashMap::new(),
             too_large: 0,
+            _lock: None,
         }
     }
 
     /// One statistic's value in each of `cells`. It reads all that statistic's keys, so ask for many cells at once.
-    pub fn get(&mut self, meaning: Digest, cells: &[Digest]) -> Result<Vec<Option<Packed>>> {
+    pub fn get(&mut self, topic: Digest, cells: &[Digest]) -> Result<Vec<Option<Packed>>> {
         self.flush()?;
         let mut values = vec![None; cells.len()];
-        if self.entries.knows(meaning)? != Some(true) {
+        if self.entries.knows(topic)? != Some(true) {
             return Ok(values);
         }
         let mut places = HashMap::with_capacity(cells.len());
@@ -89,7 +94,7 @@ impl Cache {
             let wanted: Vec<_> = keys.as_chunks::<KEY_BYTES>().0.iter().map(|key| places.get(key).copied()).collect();
             wanted.iter().any(Option::is_some).then_some(wanted)
         };
-        self.entries.scan(Some(meaning), wants, |wanted, mut data| {
+        self.entries.scan(Some(topic), wants, |wanted, mut data| {
             for place in wanted {
                 let Some((len, rest)) = data.split_first_chunk() else { return };
                 let Some((value, rest)) = rest.split_at_checked(u32::from_le_bytes(*len) as usize) else { return };
@@ -106,14 +111,14 @@ impl Cache {
     }
 
     /// Adds an entry at the next `flush`.
-    pub fn put(&mut self, meaning: Digest, cell: Digest, value: &Packed) {
+    pub fn put(&mut self, topic: Digest, cell: Digest, value: &Packed) {
         let value = value.bytes();
         if value.len() > LARGEST_VALUE {
             self.too_large += 1;
             return;
         }
-        let empty = || Block { topic: meaning, ..Block::default() };
-        let block = self.filling.entry(meaning).or_insert_with(empty);
+        let empty = || Block { topic: topic, ..Block::default() };
+        let block = self.filling.entry(topic).or_insert_with(empty);
         if !block.keys.is_empty() && block.keys.len() + block.data.len() + value.len() > BLOCK_BYTES {
             self.filled.push(std::mem::replace(block, empty()));
         }
@@ -123,10 +128,9 @@ impl Cache {
     }
 
     /// Records, at the next `flush`, that something about these cells has been computed.
-    pub fn look(&mut self, game: &str, identities: &[Digest]) -> Result<()> {
+    pub fn look(&mut self, game: &str, identities: &[Digest]) {
         let keys = self.newly_looked.entry(Digest::of(game.as_bytes())).or_default();
         keys.extend(identities.iter().flat_map(|cell| identity(*cell).to_be_bytes()));
-        Ok(())
     }
 
     pub fn flush(&mut self) -> Result<()> {
@@ -165,8 +169,8 @@ impl Cache {
         warnings
     }
 
-    pub fn why_missing(&mut self, meaning: Digest) -> Result<Missing> {
-        Ok(match self.entries.knows(meaning)? {
+    pub fn why_missing(&mut self, topic: Digest) -> Result<Missing> {
+        Ok(match self.entries.knows(topic)? {
             Some(true) => Missing::Cell,
             Some(false) => Missing::Engine,
             None => Missing::Definition,
@@ -186,6 +190,6 @@ impl Cache {
 
     /// Drops the entries of other engines, or all entries. The record of cells looked at stays.
     pub fn prune(&mut self, all: bool) -> Result<()> {
-        if all { self.entries.remove_file() } else { self.entries.remove_other_engines() }
+        if all { self.entries.clear() } else { self.entries.remove_other_engines() }
     }
 }

@@ -17,7 +17,7 @@ fn filled(folder: &Path, cells: i64) -> Cache {
         cache.put(key(-1), key(cell), &value(cell));
         cache.put(key(-2), key(cell), &value(cell + 1));
     }
-    cache.look("moore", &[key(0)]).unwrap();
+    cache.look("moore", &[key(0)]);
     cache.flush().unwrap();
     cache
 }

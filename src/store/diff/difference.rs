@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use crate::store::{Column, Table};
+use crate::store::{Column, Table, table};
 
 /// Past this many, things of one kind are only counted.
 const MOST_LISTED: usize = 10_000;
@@ -159,9 +159,9 @@ impl Shown {
 
     /// A whole row of a statistic's table.
     pub(super) fn record(table: &Table, row: usize) -> Self {
-        let fields = table.columns[table.keys..].iter();
-        let text: Vec<_> = fields.clone().map(|field| format!("{}={}", field.name, field.brief(row, 200))).collect();
-        Self { text: text.join(" "), json: fields.map(|field| (field.name.clone(), field.json(row))).collect() }
+        let fields = &table.columns[table.keys..];
+        let json = fields.iter().map(|field| (field.name.clone(), field.json(row))).collect();
+        Self { text: table::label(fields, row), json }
     }
 }
 
@@ -176,8 +176,7 @@ impl Cell {
 
 impl fmt::Display for Cell {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let named: Vec<_> = self.parameters.iter().map(|(name, value)| format!("{name}={}", value.text)).collect();
-        f.write_str(&named.join(" "))
+        f.write_str(&table::joined(self.parameters.iter().map(|(name, value)| (name, &value.text))))
     }
 }
 

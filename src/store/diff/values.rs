@@ -26,7 +26,7 @@ impl Side<'_> {
     }
 
     fn columns(&self) -> Vec<&Column> {
-        self.statistic.columns().iter().filter_map(|(name, _)| self.table.column(name)).collect()
+        self.table.columns_of(self.statistic)
     }
 
     /// The whole statistic in a few words.

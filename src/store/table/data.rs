@@ -89,7 +89,7 @@ impl Data {
     }
 
     /// The values, if they are integers and none is missing. Most columns are, and loops over them need no dispatch.
-    pub fn plain_integers(&self) -> Option<&[i64]> {
+    fn plain_integers(&self) -> Option<&[i64]> {
         if let Self::Int(array) = self { (array.null_count() == 0).then(|| array.values().as_slice()) } else { None }
     }
 

@@ -6,6 +6,8 @@ pub(super) mod data;
 mod fractions;
 pub(super) mod parquet;
 
+use std::fmt::Display;
+
 pub use column::Column;
 
 /// What one Parquet file holds.
@@ -30,7 +32,15 @@ impl Table {
 
     /// Names a row's cell, as in `n=7 k=4`.
     pub fn label(&self, row: usize) -> String {
-        let named = self.key_columns().iter().map(|column| format!("{}={}", column.name, column.brief(row, 200)));
-        named.collect::<Vec<_>>().join(" ")
+        label(self.key_columns(), row)
     }
+}
+
+/// A row of some columns, as in `n=7 k=4`.
+pub(super) fn label(columns: &[Column], row: usize) -> String {
+    joined(columns.iter().map(|column| (&column.name, column.brief(row, 200))))
+}
+
+pub(super) fn joined(named: impl Iterator<Item = (impl Display, impl Display)>) -> String {
+    named.map(|(name, text)| format!("{name}={text}")).collect::<Vec<_>>().join(" ")
 }

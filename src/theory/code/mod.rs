@@ -13,7 +13,6 @@ use crate::limits::{Result, Watch, fail};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Code {
     pub size: u64,
-    pub linear: bool,
     /// How many words have each weight, from 0 to the length. Empty for no words.
     pub weights: Vec<u64>,
     /// `None` unless the code is linear.
@@ -37,7 +36,7 @@ pub struct Linear {
 pub fn describe(words: &[Word], watch: &Watch) -> Result<Code> {
     let size = words.len() as u64;
     let Some(len) = words.iter().map(|word| word.len).min() else {
-        return Ok(Code { size, linear: false, weights: Vec::new(), structure: None });
+        return Ok(Code { size, weights: Vec::new(), structure: None });
     };
     if let Some(longest) = words.iter().map(|word| word.len).max().filter(|&longest| longest != len) {
         fail!("the words of a code must have one length, but these have from {len} to {longest} bits");
@@ -57,7 +56,7 @@ pub fn describe(words: &[Word], watch: &Watch) -> Result<Code> {
         }
     }
     let structure = linear.then(|| structure(&span, len, &weights, watch)).transpose()?;
-    Ok(Code { size, linear, weights, structure })
+    Ok(Code { size, weights, structure })
 }
 
 fn structure(span: &Span, len: u32, weights: &[u64], watch: &Watch) -> Result<Linear> {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Cosets, pivot};
 use crate::limits::{Result, Watch, memory};
+use crate::theory::ones;
 
 /// `basis` is in reduced row echelon form. The radius of a direct sum is the sum of its parts' radii.
 pub fn covering_radius(basis: &[u64], len: u32, watch: &Watch) -> Result<u32> {
@@ -20,10 +21,6 @@ fn support(rows: &[u64]) -> u64 {
     rows.iter().fold(0, |all, row| all | row)
 }
 
-fn places(mask: u64) -> impl DoubleEndedIterator<Item = u32> {
-    (0..64).filter(move |place| mask >> place & 1 == 1)
-}
-
 fn direct_summands(basis: &[u64]) -> Vec<Vec<u64>> {
     let mut parts: Vec<Vec<u64>> = Vec::new();
     for &row in basis {
@@ -36,7 +33,7 @@ fn direct_summands(basis: &[u64]) -> Vec<Vec<u64>> {
 /// Takes time and memory of 2^redundancy.
 pub(super) fn by_syndromes(rows: &[u64], watch: &Watch) -> Result<u32> {
     let checks = rows.iter().fold(support(rows), |rest, &row| rest ^ pivot(row));
-    let column = |row: &u64| places(checks).rev().fold(0, |column, place| column << 1 | row >> place & 1);
+    let column = |row: &u64| ones(checks).zip(0..).fold(0, |column, (place, bit)| column | (row >> place & 1) << bit);
     Ok(Cosets::new(checks.count_ones(), rows.iter().map(column), watch)?.covering_radius())
 }
 
@@ -48,7 +45,7 @@ pub(super) fn by_syndromes(rows: &[u64], watch: &Watch) -> Result<u32> {
 pub(super) fn by_search(rows: &[u64], watch: &Watch) -> Result<u32> {
     let rows = lightest_last(rows);
     let mut columns = BTreeMap::new();
-    for place in places(support(&rows)) {
+    for place in ones(support(&rows)) {
         *columns.entry(rows.iter().rev().fold(0, |column, row| column << 1 | row >> place & 1)).or_insert(0u8) += 1;
     }
     memory::afford((2 * columns.len() as u64) << rows.len())?;
@@ -73,7 +70,7 @@ fn lightest_last(rows: &[u64]) -> Vec<u64> {
     let (mut rest, mut chosen) = (rows.to_vec(), Vec::new());
     while !rest.is_empty() {
         let uncovered = !support(&chosen);
-        let sum = |set: u64| places(set).fold(0, |sum, row| sum ^ rest[row as usize]);
+        let sum = |set: u64| ones(set).fold(0, |sum, row| sum ^ rest[row]);
         let sets = 1..1u64 << rest.len().min(12);
         let lightest = sets.min_by_key(|&set| (sum(set) & uncovered).count_ones()).unwrap_or(1);
         chosen.insert(0, sum(lightest));

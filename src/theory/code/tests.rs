@@ -58,10 +58,7 @@ fn other_sets_have_no_structure() {
     let described = |words: &[(u64, u32)]| {
         describe(&words.iter().map(|&(bits, len)| Word { bits, len }).collect::<Vec<_>>(), &Watch::default())
     };
-    assert_eq!(described(&[]), Ok(Code { size: 0, linear: false, weights: vec![], structure: None }));
-    assert_eq!(
-        described(&[(1, 2), (2, 2)]),
-        Ok(Code { size: 2, linear: false, weights: vec![0, 2, 0], structure: None })
-    );
+    assert_eq!(described(&[]), Ok(Code { size: 0, weights: vec![], structure: None }));
+    assert_eq!(described(&[(1, 2), (2, 2)]), Ok(Code { size: 2, weights: vec![0, 2, 0], structure: None }));
     assert!(described(&[(0, 2), (0, 3)]).unwrap_err().to_string().contains("one length"));
 }

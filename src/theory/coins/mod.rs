@@ -12,17 +12,12 @@ pub use sums::Sums;
 pub use turns::{Sets, Turns};
 pub use winning::{Cheapest, WinningTurns};
 
-/// The places of the heads of a row.
-#[inline]
-fn heads(row: u64) -> impl Iterator<Item = usize> {
-    let rows = std::iter::successors(Some(row), |rest| Some(rest & rest.wrapping_sub(1)));
-    rows.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
-}
+use super::ones;
 
 /// The Grundy value of `row`, given those of a lone head at each place.
 #[inline]
 pub fn grundy(places: &[u64], row: u64) -> u64 {
-    heads(row).fold(0, |sum, place| sum ^ places[place])
+    ones(row).fold(0, |sum, place| sum ^ places[place])
 }
 
 /// The Grundy values of the rows from `first` on.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::turns::{each_subset_sum, subset_count};
-use super::{Sets, Turns, grundy, heads, value_bits};
+use super::{Sets, Turns, grundy, ones, value_bits};
 use crate::limits::{Result, Watch, memory};
 
 /// Weights under which the sum of a set is the set itself.
@@ -38,7 +38,7 @@ impl Cheapest {
     /// For a row with this Grundy value. It is 0 if the row is lost.
     #[inline]
     pub fn of(&self, row: u64, value: u64) -> u8 {
-        let fewest = heads(row).fold(u8::MAX, |fewest, place| {
+        let fewest = ones(row).fold(u8::MAX, |fewest, place| {
             let (own, table) = &self.by_place[place];
             table.get((value ^ own) as usize).map_or(fewest, |&coins| fewest.min(coins))
         });
@@ -88,7 +88,7 @@ impl WinningTurns {
     /// The sets of coins whose turning wins `row`.
     pub fn of(&self, turns: &Turns, places: &[u64], row: u64, watch: &Watch) -> Result<Vec<u64>> {
         let (value, mut found) = (grundy(places, row), Vec::new());
-        for place in heads(row).filter(|_| value != 0) {
+        for place in ones(row).filter(|_| value != 0) {
             let (reach, wanted, start) = (turns.within_reach(place), value ^ places[place], found.len());
             match turns.sets {
                 // The values within reach are distinct powers of two, so at most one set has a given xor.

@@ -9,6 +9,7 @@ mod tests;
 pub use multisets::Multisets;
 
 use super::impartial::{Judge, Measure, Play, Ranked};
+use super::ragged::Ragged;
 use crate::limits::{Result, Watch, fail, memory};
 
 /// Which components a move is made in.
@@ -41,21 +42,16 @@ pub struct Compound {
 pub const ENDED: u32 = 0;
 
 /// Components and their moves, numbered so that every move leads to a lower number.
+#[derive(Default)]
 pub struct Components {
-    options: Vec<u32>,
-    starts: Vec<usize>,
-}
-
-impl Default for Components {
-    fn default() -> Self {
-        Self { options: Vec::new(), starts: vec![0, 0] }
-    }
+    /// Of each but `ENDED`.
+    options: Ragged<u32>,
 }
 
 impl Components {
     /// Their number, `ENDED` included.
     pub fn count(&self) -> usize {
-        self.starts.len() - 1
+        self.options.len() + 1
     }
 
     /// Numbers a component whose options have been added.
@@ -66,17 +62,14 @@ impl Components {
         let Ok(component) = u32::try_from(self.count()) else { fail!("more than {} components", u32::MAX) };
         options.sort_unstable();
         options.dedup();
-        memory::reserve(&mut self.options, options.len())?;
-        memory::reserve(&mut self.starts, 1)?;
-        self.options.extend_from_slice(options);
-        self.starts.push(self.options.len());
+        self.options.push(options)?;
         Ok(component)
     }
 
     /// Distinct and ascending.
     #[inline]
     pub fn options(&self, component: usize) -> &[u32] {
-        &self.options[self.starts[component]..self.starts[component + 1]]
+        component.checked_sub(1).map_or(&[], |live| self.options.get(live))
     }
 
     /// A measure of each component, played alone.

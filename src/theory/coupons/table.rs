@@ -96,10 +96,7 @@ impl Coupons {
         let live = board.filter(|&part| self.values.as_number(part).is_none());
         let mut parts: SmallVec<[u64; 4]> = live.map(|part| part.0).collect();
         parts.sort_unstable();
-        let place = {
-            let mut places = self.places.lock();
-            places.find(&parts).map_or_else(|| places.add(&parts), Ok)?
-        };
+        let place = self.places.lock().intern(&parts)?;
         if self.tables.get(place).is_none() {
             self.watch.check()?;
             // The stack counts too, at a generous rate.

@@ -1,5 +1,7 @@
 //! Sets of squares as bits, row by row.
 
+use crate::theory::ones;
+
 use crate::theory::partizan::Player;
 
 /// The shape of a board of 1 to 64 squares.
@@ -20,15 +22,6 @@ pub struct Image {
     pub transposed: bool,
 }
 
-/// Each set bit by itself, lowest first.
-fn each_bit(mut bits: u64) -> impl Iterator<Item = u64> {
-    std::iter::from_fn(move || {
-        let lowest = bits & bits.wrapping_neg();
-        bits ^= lowest;
-        (lowest != 0).then_some(lowest)
-    })
-}
-
 fn low_bits(count: u32) -> u64 {
     u64::MAX >> (64 - count)
 }
@@ -36,7 +29,7 @@ fn low_bits(count: u32) -> u64 {
 impl Board {
     pub fn new(height: u32, width: u32) -> Self {
         let inner = (0..height).fold(0, |inner, row| inner | (low_bits(width) >> 1) << (row * width));
-        let stand = |row| each_bit(row).fold(0, |column, bit| column | 1 << (bit.trailing_zeros() * width));
+        let stand = |row| ones(row).fold(0, |column, place| column | 1 << (place as u32 * width));
         Self { height, width, inner, columns: (0..1 << height.min(width)).map(stand).collect() }
     }
 
@@ -70,7 +63,7 @@ impl Board {
             Player::Left => (free & self.up(free), self.width),
             Player::Right => (free & free >> 1 & self.inner, 1),
         };
-        each_bit(corners).map(move |corner| free ^ corner ^ corner << gap)
+        ones(corners).map(move |corner| free ^ 1 << corner ^ 1 << corner << gap)
     }
 
     /// Leaves out the squares that no domino can cover.

@@ -2,30 +2,11 @@
 
 use super::{Judge, Measure, Play};
 use crate::limits::{Result, Watch, memory};
-use crate::theory::interner::Interner;
+use crate::theory::{interner::Interner, ragged::Ragged};
 
-/// The moves of one part: for each, the parts that it leaves.
-#[derive(Debug, Default)]
-pub struct Splits {
-    parts: Vec<u32>,
-    ends: Vec<usize>,
-}
-
-impl Splits {
-    /// Adds a move. Leaving out parts that have no move changes no answer, and saves much work.
-    pub fn push(&mut self, leaves: &[u32]) -> Result<()> {
-        memory::reserve(&mut self.parts, leaves.len())?;
-        memory::reserve(&mut self.ends, 1)?;
-        self.parts.extend_from_slice(leaves);
-        self.ends.push(self.parts.len());
-        Ok(())
-    }
-
-    fn get(&self, choice: usize) -> Option<&[u32]> {
-        let end = *self.ends.get(choice)?;
-        Some(&self.parts[choice.checked_sub(1).map_or(0, |before| self.ends[before])..end])
-    }
-}
+/// The moves of one part: for each, the parts that it leaves. Leaving out parts that have no move changes no answer,
+/// and saves much work.
+pub type Splits = Ragged<u32>;
 
 /// One measure of sums of parts in misère play. Parts are small numbers of the game's choosing, and no part may
 /// lead back to itself.
@@ -77,12 +58,14 @@ impl MisereSums {
             }
             let settled = self.judge.measure() == Measure::Lost && options[frame.options..].last() == Some(&1);
             let number = if let Some(&part) = sum.get(frame.place).filter(|_| !settled) {
-                let Some(leaves) = self.splits_of(part, &mut moves)?.get(frame.choice) else {
+                let splits = self.splits_of(part, &mut moves)?;
+                if frame.choice == splits.len() {
                     // Equal parts have the same moves.
                     frame.place += sum[frame.place..].iter().take_while(|&&next| next == part).count();
                     frame.choice = 0;
                     continue;
-                };
+                }
+                let leaves = splits.get(frame.choice);
                 frame.choice += 1;
                 option.clear();
                 option.extend(sum[..frame.place].iter().chain(leaves).chain(&sum[frame.place + 1..]));

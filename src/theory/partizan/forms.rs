@@ -1,16 +1,16 @@
 //! The interner: one copy of each canonical form, at an address that never changes.
 
 use std::hash::BuildHasher;
-use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use foldhash::quality::FixedState;
 use parking_lot::Mutex;
 
+use super::bump::Bump;
 use super::closed::Closed;
 use super::node::{DRAFT, Form, Node, Nodes, ZERO};
 use super::{Game, Player};
-use crate::limits::{Result, fail, memory};
+use crate::limits::{Result, fail};
 use crate::theory::tables::{Memo, Padded, Shelf, mix};
 
 /// Closed forms born by this day list their options. Later ones make each as it is needed.
@@ -22,7 +22,7 @@ pub struct Forms {
     /// Ids by a hash of the form. Where two forms collide, the later takes the next key.
     by_hash: Memo,
     len: Padded<AtomicU64>,
-    arenas: [Padded<Mutex<Arena>>; 8],
+    arenas: [Padded<Mutex<Bump>>; 8],
 }
 
 impl Default for Forms {
@@ -112,36 +112,5 @@ impl Forms {
         };
         self.by_id.set(id as u32, node);
         Ok(id)
-    }
-}
-
-/// A bump allocator.
-#[derive(Default)]
-struct Arena {
-    chunks: Vec<Vec<MaybeUninit<u128>>>,
-    /// How much of the last chunk is taken.
-    used: usize,
-}
-
-impl Arena {
-    /// # Safety
-    /// The copy must not be used after the arena is dropped.
-    unsafe fn copy<'a, T: Copy>(&mut self, items: &[T]) -> Result<&'a [T]> {
-        const { assert!(align_of::<T>() <= align_of::<u128>()) };
-        let len = size_of_val(items).div_ceil(size_of::<u128>());
-        if self.chunks.last().is_none_or(|chunk| chunk.capacity() - self.used < len) {
-            let capacity = len.max(128 << self.chunks.len().min(12));
-            memory::afford((capacity * size_of::<u128>()) as u64)?;
-            self.chunks.push(Vec::with_capacity(capacity));
-            self.used = 0;
-        }
-        let chunk = self.chunks.last_mut().expect("a chunk with room");
-        // SAFETY: the chunk never moves, and has `len` aligned words from `used` on that no one else has.
-        unsafe {
-            let start = chunk.as_mut_ptr().add(self.used).cast::<T>();
-            self.used += len;
-            start.copy_from_nonoverlapping(items.as_ptr(), items.len());
-            Ok(std::slice::from_raw_parts(start, items.len()))
-        }
     }
 }

@@ -1,5 +1,6 @@
 //! Short partizan games in canonical form.
 
+mod bump;
 mod canonical;
 mod closed;
 mod dyadic;

@@ -11,20 +11,19 @@ use crate::theory::Fraction;
 impl Store {
     /// The final score when Left starts and always moves in the first part of highest `rank` that is not a number,
     /// both sides otherwise playing best.
-    pub fn played(&self, board: &[Game], rank: impl FnMut(Game) -> Result<Fraction>) -> Result<Fraction> {
-        let mut play = Play { rank, ranks: HashMap::default(), scores: HashMap::default() };
+    pub fn played(&self, board: &[Game], rank: impl Fn(Game) -> usize) -> Result<Fraction> {
+        let mut play = Play { rank, scores: HashMap::default() };
         Ok(play.score(&mut self.work(), &self.nodes(board), Player::Left)?.fraction())
     }
 }
 
 struct Play<F> {
     rank: F,
-    ranks: HashMap<u32, Fraction>,
     /// By the mover and the parts that are not numbers.
     scores: HashMap<(Player, SmallVec<[u32; 6]>), Dyadic>,
 }
 
-impl<F: FnMut(Game) -> Result<Fraction>> Play<F> {
+impl<F: Fn(Game) -> usize> Play<F> {
     fn score<'s>(&mut self, work: &mut Work<'s>, board: &[Node<'s>], mover: Player) -> Result<Dyadic> {
         let mut numbers = board.iter().filter_map(|part| part.number());
         let settled = numbers.try_fold(Dyadic::ZERO, |total, number| (total + number).checked())?;
@@ -46,15 +45,16 @@ impl<F: FnMut(Game) -> Result<Fraction>> Play<F> {
 
     fn best_move<'s>(&mut self, work: &mut Work<'s>, live: &mut [Node<'s>], mover: Player) -> Result<Dyadic> {
         let places = match mover {
-            Player::Left => self.highest(live).map(|place| place..place + 1)?,
+            Player::Left => {
+                let highest = (0..live.len()).rev().max_by_key(|&place| (self.rank)(live[place].game())).unwrap_or(0);
+                highest..highest + 1
+            }
             Player::Right => 0..live.len(),
         };
         let mut best = None;
         for place in places {
             let (part, mut options) = (live[place], Nodes::new());
             work.map_options(part, mover, &mut options, |_, option| Ok(option))?;
-            // In listing order, so that the same fault of `rank` is always met first.
-            options.sort_by(|a, b| work.tables.listing_order(a, b));
             for option in options {
                 live[place] = option;
                 best = best.max(Some(self.score(work, live, mover.opponent())?.to(mover)));
@@ -62,20 +62,5 @@ impl<F: FnMut(Game) -> Result<Fraction>> Play<F> {
             live[place] = part;
         }
         Ok(best.expect("both players can move in what is not a number").to(mover))
-    }
-
-    fn highest(&mut self, live: &[Node<'_>]) -> Result<usize> {
-        let mut highest = (0, None);
-        for (place, part) in live.iter().enumerate() {
-            let rank = match self.ranks.get(&part.id) {
-                Some(&known) => known,
-                None => (self.rank)(part.game())?,
-            };
-            self.ranks.insert(part.id, rank);
-            if Some(rank) > highest.1 {
-                highest = (place, Some(rank));
-            }
-        }
-        Ok(highest.0)
     }
 }

@@ -375,9 +375,9 @@ fn maximal_values_come_once_and_in_listing_order() {
 fn left_moves_where_the_rank_says() {
     let store = Store::default();
     let board = ["{1|0}", "5", "{4|0}", "*"].map(|text| store.read(text).unwrap());
-    assert_eq!(store.played(&board, |part| store.temperature(part)), Ok(9.into()));
-    assert_eq!(store.played(&board, |_| Ok(Fraction::ZERO)), Ok(6.into()));
-    assert_eq!(store.played(&[], |_| Err(Fault::overflow())), Ok(Fraction::ZERO));
+    assert_eq!(store.played(&board, |part| store.temperature(part).unwrap().floor() as usize), Ok(9.into()));
+    assert_eq!(store.played(&board, |_| 0), Ok(6.into()));
+    assert_eq!(store.played(&[], |_| unreachable!()), Ok(Fraction::ZERO));
 }
 
 #[test]

@@ -1,56 +1,12 @@
-//! Tables that only grow, and that many threads read without a lock.
+//! A hash table for many threads.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::*};
 
 use parking_lot::Mutex;
 
+use super::{Padded, mix};
 use crate::limits::{Result, memory};
-
-/// A list of items that are each set once, and never move.
-pub struct Shelf<T> {
-    /// Each is twice as long as the one before.
-    segments: [OnceLock<Box<[OnceLock<T>]>>; 29],
-}
-
-impl<T> Default for Shelf<T> {
-    fn default() -> Self {
-        Self { segments: [const { OnceLock::new() }; 29] }
-    }
-}
-
-impl<T> Shelf<T> {
-    const FIRST: usize = 16;
-
-    #[inline]
-    fn locate(place: u32) -> (usize, usize) {
-        let shifted = place as usize + Self::FIRST;
-        let segment = (shifted.ilog2() - Self::FIRST.ilog2()) as usize;
-        (segment, shifted - (Self::FIRST << segment))
-    }
-
-    #[inline]
-    pub fn get(&self, place: u32) -> Option<&T> {
-        let (segment, offset) = Self::locate(place);
-        self.segments[segment].get()?[offset].get()
-    }
-
-    /// Fails unless the budget has room for an item at `place`.
-    pub fn afford(&self, place: u32) -> Result<()> {
-        let (segment, _) = Self::locate(place);
-        match self.segments[segment].get() {
-            Some(_) => Ok(()),
-            None => memory::afford(((Self::FIRST << segment) * size_of::<OnceLock<T>>()) as u64),
-        }
-    }
-
-    /// Sets the item unless another thread has, and gives the one that is kept.
-    pub fn set(&self, place: u32, item: T) -> &T {
-        let (segment, offset) = Self::locate(place);
-        let empty = || std::iter::repeat_with(OnceLock::new).take(Self::FIRST << segment).collect();
-        self.segments[segment].get_or_init(empty)[offset].get_or_init(|| item)
-    }
-}
 
 /// A map from words to words less than `u64::MAX`.
 #[derive(Default)]
@@ -66,23 +22,11 @@ struct Shard {
     len: Padded<Mutex<usize>>,
 }
 
-/// Keeps what writers change off the cache lines that readers share.
-#[derive(Default)]
-#[repr(align(64))]
-pub struct Padded<T>(pub T);
-
 #[derive(Default)]
 struct Slot {
     key: AtomicU64,
     /// One more than the value, or 0 in an empty slot. It is written after the key.
     filled: AtomicU64,
-}
-
-/// Spreads the bits of a word.
-#[inline]
-pub fn mix(word: u64) -> u64 {
-    let product = u128::from(word ^ 0x2d35_8dcc_aa6c_78a5) * 0x9e37_79b9_7f4a_7c15;
-    (product >> 64) as u64 ^ product as u64
 }
 
 /// The slot that has `key` or else would take it, and its value.
@@ -181,14 +125,5 @@ mod tests {
         assert_eq!(made.load(Relaxed), 5000);
         assert!((0..).zip(seen).all(|(key, value)| memo.get(key % 5000) == Some(value)));
         assert_eq!(memo.get(5000), None);
-    }
-
-    #[test]
-    fn a_shelf_keeps_the_first_item_set() {
-        let shelf = Shelf::default();
-        for place in [0, 15, 16, 47, 48, 1000] {
-            assert_eq!(shelf.get(place), None);
-            assert_eq!((*shelf.set(place, place), *shelf.set(place, 7)), (place, place));
-        }
     }
 }
