@@ -205,3 +205,19 @@ fn a_definition_that_becomes_a_statistic_is_not_taken_for_the_same() {
         assert_eq!(project.json(&["show", "a", "cells"])[0]["s"], shown);
     }
 }
+
+#[test]
+fn a_value_cached_at_one_type_is_not_read_at_another() {
+    let spec = |other: &str| {
+        format!(
+            "game = 'moore'\nparams = {{ n = 1, k = 1, cap = 1 }}\ngrid.y = \"[None, {other}]\"\nstats.v = '5 if y is None else y'"
+        )
+    };
+    let project = Project::with("values", &spec("game('*')"));
+    project.spec("integers", &spec("1"));
+    project.spec("fractions", &spec("0.5"));
+    assert_eq!(project.json(&["run", "values"])[0]["rows"][0]["v"], "5");
+    assert_eq!(project.json(&["run", "integers"])[0]["rows"][0]["v"], 5);
+    let wider = &project.json(&["run", "fractions"])[0];
+    assert_eq!((&wider["cached"], &wider["rows"][0]["v"]), (&json!(1), &json!(5.0)));
+}

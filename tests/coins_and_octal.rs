@@ -117,5 +117,5 @@ fn a_code_is_text_or_a_number() {
     }
     assert_refused("octal", &["code=0.78", "upto=9"], "period", "'8' is not an octal digit");
     assert_refused("octal", &["code=77", "upto=9"], "period", "before the point");
-    assert_refused("octal", &["code=0.77", "upto=9"], "at(-1).lost", "-1 counters");
+    assert_refused("octal", &["code=0.77", "upto=9"], "at(-1).lost", "cannot be negative: -1");
 }

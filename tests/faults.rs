@@ -338,6 +338,53 @@ fn clocks_locales_and_moves_change_nothing() {
 }
 
 #[test]
+fn a_forecast_stays_one_when_the_clock_is_set_back() {
+    if !common::is_at_hand(Command::new("faketime").arg("--version").output().is_ok(), "faketime") {
+        return;
+    }
+    let [project, steady] = [(); 2].map(|()| Project::with("r", NEW));
+    [&project, &steady].iter().for_each(|project| drop(project.rungs(&["seal"]).exits(0)));
+    steady.rungs(&["run"]).exits(0);
+    for (clock, cached) in [("-10y", 0), ("-20y", 3)] {
+        let mut command = Command::new("faketime");
+        command.args(["--exclude-monotonic", "-f", clock, env!("CARGO_BIN_EXE_rungs"), "run", "--format", "json"]);
+        assert_eq!(Ran::of(command.current_dir(project.root())).exits(0).json()[0]["cached"], cached);
+        assert!(project.result_bytes("r") == steady.result_bytes("r"));
+    }
+    let lines = ledger(&project, "r");
+    let date = |event: &str| lines.iter().find(|line| line["event"] == event).unwrap()["date"].as_str().unwrap();
+    assert!(date("score") < date("seal"));
+    assert!(project.rungs(&["show", "r"]).exits(0).out.contains("forecast"));
+}
+
+#[test]
+fn a_file_in_the_place_of_the_cache_is_never_lost() {
+    for name in ["mine/entries.sqlite", "mine/looked.sqlite"] {
+        let project = Project::with("r", NEW);
+        project.write(name, "");
+        rusqlite::Connection::open(project.path(name)).unwrap().execute_batch("CREATE TABLE blocks (x)").unwrap();
+        let before = fs::read(project.path(name)).unwrap();
+        assert!(project.rungs(&["run", "--cache", "mine"]).exits(2).err.contains("did not write"));
+        project.rungs(&["cache", "prune", "--all", "--cache", "mine"]);
+        assert!(fs::read(project.path(name)).unwrap() == before);
+
+        project.write(name, "notes, and no database");
+        assert!(project.rungs(&["run", "--cache", "mine"]).exits(0).err.contains("moved to"));
+        assert_eq!(project.read(&name.replace("sqlite", "damaged-1")), "notes, and no database");
+    }
+}
+
+#[test]
+fn a_reader_that_goes_away_changes_neither_the_results_nor_the_exit_status() {
+    let project = Project::with("r", NEW);
+    project.spec("s", OLD);
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    Ran::of(project.command(&["run", "--strict"]).stdout(writer)).exits(1);
+    project.rungs(&["verify"]).exits(0);
+}
+
+#[test]
 fn files_that_rungs_did_not_write_are_left_alone() {
     let old = ran(OLD);
     let project = edited(&old);

@@ -52,7 +52,7 @@ fn a_huge_spec_is_refused() {
 #[test]
 fn deep_nesting_is_refused() {
     let nested = |open: &str, close: &str| format!("{}1{}", open.repeat(10_000), close.repeat(10_000));
-    for (open, close) in [("(", ")"), ("[", "]"), ("abs(", ")"), ("-", ""), ("1 + ", "")] {
+    for (open, close) in [("(", ")"), ("[", "]"), ("abs(", ")"), ("-", ""), ("1 + ", ""), ("1 <= ", "")] {
         assert_refused(&computing(&nested(open, close)), &[], 2, "limit");
     }
     assert_refused(&format!("{}grid.a = {}", computing("a"), nested("[", "]")), &[], 2, "nesting limit");
@@ -79,6 +79,15 @@ fn a_huge_value_fails_its_cell() {
     // These are small until they are written out.
     for expression in ["[[0] * 10**4] * 10**6", "['a' * 10**4] * 10**6", "str([[0] * 10**4] * 10**6)"] {
         assert_refused(&computing(expression), &["--memory", "8M"], 1, "past the budget of 8.00 MiB (--memory)");
+    }
+}
+
+#[test]
+fn a_cell_that_outgrows_the_budget_in_a_builtin_fails_alone() {
+    for expression in ["len(str([0] * x))", "len(('a,' * x).split(','))", "[[0] * x] * x"] {
+        let spec = format!("{}grid.x = [1, 8_000_000, 2]", computing(expression));
+        let ran = confined(&spec, &["--memory", "200M", "--format", "json"]).exits(1);
+        assert!(ran.err.contains("(--memory)") && ran.json()[0]["failed"] == 1, "{expression}: {}", ran.err);
     }
 }
 

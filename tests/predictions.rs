@@ -396,3 +396,21 @@ fn verify_fails_for_a_rung_with_neither_results_nor_a_seal() {
     project.rungs(&["seal"]).exits(0);
     project.rungs(&["verify"]).exits(0);
 }
+
+#[test]
+fn a_failed_cell_that_verify_has_computed_is_fit() {
+    let project = Project::with("a", &unpredicted("[3]"));
+    project.rungs(&["run", "--timeout", "1ns"]).exits(1);
+    project.rungs(&["verify"]).exits(1);
+    project.spec("a", &spec("[3]"));
+    project.rungs(&["seal"]).exits(0);
+    assert_eq!(standings(&project), ["fit"]);
+}
+
+#[test]
+fn a_failed_statistic_is_not_known_to_be_other_than_none() {
+    let failing = spec("[3]").replace("rows.count(where=lost)", "1 // (cap - 3)").replace("<= most", "is not None");
+    let project = Project::with("a", &failing);
+    project.rungs(&["run"]).exits(1);
+    assert_eq!(scoreboard(&project)[0]["verdict"], "untested");
+}

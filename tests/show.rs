@@ -131,3 +131,16 @@ fn the_cache_is_measured_checked_and_pruned() {
     assert_eq!(project.json(&["cache", "prune", "--all"])["dropped"], 3);
     assert_eq!(project.json(&["run"])[0]["cached"], 0);
 }
+
+#[test]
+fn with_no_table_named_it_shows_the_cells() {
+    let project = ran("stats.cells = 'rows.table(grundy)'");
+    assert_eq!(shown(&project, "csv"), "n,k,cap,cells.rows,error\n1,1,2,3,\n");
+}
+
+#[test]
+fn tables_whose_names_differ_only_in_case_are_refused() {
+    let project = ran("stats = { p = 'rows.table(grundy)', P = 'rows.count()' }");
+    project.spec("a", &project.read("sweeps/a.toml").replace("count()", "table(lost)"));
+    assert!(project.rungs(&["run"]).exits(2).err.contains("`p` and `P` would be one file"));
+}

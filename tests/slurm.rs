@@ -2,7 +2,6 @@
 
 mod common;
 
-use std::io::Write;
 use std::process::{Child, Command, Stdio};
 
 use common::{Project, Ran, running};
@@ -37,14 +36,7 @@ total = "rows.sum(sum(p % i for i in range(1, p)))"
 
 fn has_cluster() -> bool {
     let ping = std::env::var_os("SLURM_CONF").and_then(|_| Command::new("scontrol").arg("ping").output().ok());
-    let is_up = ping.is_some_and(|ping| ping.status.success());
-    if !is_up {
-        // The harness hides what `eprintln!` says in a test that passes.
-        let test = std::thread::current().name().unwrap_or_default().to_owned();
-        let notice = format!("\nDID NOT RUN {test}: it needs Slurm; see .ci/slurm-local.sh\n");
-        std::io::stderr().write_all(notice.as_bytes()).unwrap();
-    }
-    is_up
+    common::is_at_hand(ping.is_some_and(|ping| ping.status.success()), "Slurm; see .ci/slurm-local.sh")
 }
 
 fn slurm(program: &str, args: &[&str]) -> String {
@@ -124,7 +116,7 @@ fn odd_paths_and_names_stay_text() {
     if !has_cluster() {
         return;
     }
-    let (rung, folder) = ("it's a \"$HOME\" rung", "a b/it's \"é\" $x `y` 100%a;\\");
+    let (rung, folder) = ("it's a \"$HOME\" rung", "a b/it's \"é\" $x `y` 100%a;\\\nz");
     let project = Project::with(rung, SPEC);
     project.write(&format!("{folder}/note"), "");
     let program = project.path(folder).join("run gs");
@@ -302,4 +294,33 @@ fn without_slurm_the_missing_program_is_named() {
     let ran = Ran::of(project.command(&["run", "--on", "slurm"]).env("PATH", project.root()).stdin(Stdio::null()));
     assert!(ran.exits(2).err.contains("cannot run Slurm's `sbatch`"));
     assert!(project.rungs(&["run", "--sbatch=--hold"]).exits(2).err.contains("add `--on slurm`"));
+}
+
+#[test]
+fn an_array_cancelled_before_it_starts_is_named_and_sent_again() {
+    if !has_cluster() {
+        return;
+    }
+    let project = Project::with("held", SPEC);
+    let mut child = start(&project, &["--tasks", "2", "--sbatch=--hold"]);
+    assert!(running::first_remark(&mut child).contains("submitted 2 tasks"));
+    slurm("scancel", &["--name=rungs-held"]);
+    let remark = running::first_remark(&mut child);
+    assert!(remark.contains("(CANCELLED)") && remark.contains("had not started"), "{remark}");
+    running::until(|| tasks("held", "PENDING", "%i").len() == 2);
+    slurm("scontrol", &["release", &tasks("held", "PENDING", "%F")[0]]);
+    running::finish(child).exits(1);
+    assert_as_local(&project, "held", SPEC);
+}
+
+#[test]
+fn the_command_in_the_manual_runs() {
+    if !has_cluster() {
+        return;
+    }
+    let (rung, spec) = ("moore-seven-heaps", include_str!("../sweeps/moore-seven-heaps.toml"));
+    let command = include_str!("../docs/clusters.md").lines().find_map(|line| line.strip_prefix("rungs ")).unwrap();
+    let project = Project::with(rung, spec);
+    assert!(project.rungs(&command.split(' ').collect::<Vec<_>>()).exits(0).err.contains("to Slurm"));
+    assert_as_local(&project, rung, spec);
 }

@@ -41,8 +41,7 @@ impl Arena {
     /// Moves on to a chunk of at least `len` words. The chunks after the current one are free.
     #[cold]
     fn open_chunk(&mut self, len: usize) -> Result<()> {
-        let current = self.chunks.iter().position(|chunk| chunk.as_ptr_range().end == self.end.cast_const());
-        let place = current.map_or(0, |current| current + 1);
+        let place = self.current().map_or(0, |current| current + 1);
         if self.chunks.get(place).is_none_or(|chunk| chunk.len() < len) {
             self.chunks.truncate(place);
             let usual = self.chunks.last().map_or(64, |last| 2 * last.len()).min(1 << 23);
@@ -53,9 +52,38 @@ impl Arena {
         Ok(())
     }
 
-    /// Adds `more` words to the allocation that ends at the address `end`, if it is the latest and there is room.
-    pub fn extend(&mut self, end: usize, more: usize) -> bool {
-        self.next.addr() == end && (self.end.addr() - end) / 8 >= more && self.alloc(more).is_ok()
+    fn current(&self) -> Option<usize> {
+        self.chunks.iter().position(|chunk| chunk.as_ptr_range().end == self.end.cast_const())
+    }
+
+    pub fn is_latest(&self, (start, len): (*mut u64, usize)) -> bool {
+        len > 0 && start.wrapping_add(len) == self.next
+    }
+
+    /// Moves or extends `old`, the address and length of an allocation, to `len` words, and gives its address.
+    ///
+    /// # Safety
+    /// `old` must be live, or empty. No mark that was taken since it was made may be returned to afterwards.
+    pub unsafe fn grow(&mut self, (start, old): (*mut u64, usize), len: usize) -> Result<*mut u64> {
+        let is_latest = self.is_latest((start, old));
+        if is_latest && (self.end.addr() - start.addr()) / 8 >= len {
+            return self.alloc(len - old).map(|_| start);
+        }
+        // Only the first chunk is ever current while empty, so no earlier mark leads into a later one that it starts.
+        if let Some(place @ 1..) = self.current().filter(|&place| is_latest && self.chunks[place].as_ptr() == start) {
+            self.chunks.truncate(place + 1);
+            let chunk = &mut self.chunks[place];
+            memory::reserve(chunk, len - chunk.len())?;
+            chunk.resize(len, 0);
+            (self.next, self.end) = (chunk.as_mut_ptr_range().end, chunk.as_mut_ptr_range().end);
+            return Ok(chunk.as_mut_ptr());
+        }
+        let moved = self.alloc(len)?.as_mut_ptr();
+        if old > 0 {
+            // SAFETY: the old words are live, and the new are at least as many.
+            unsafe { moved.copy_from_nonoverlapping(start, old) };
+        }
+        Ok(moved)
     }
 
     /// Frees all from `next` on.

@@ -8,6 +8,7 @@ use crate::theory::partizan::Store;
 pub struct Held {
     words: Box<[u64]>,
     _arena: Arena,
+    _adopted: Option<Box<(Vec<u64>, Vec<Arena>)>>,
 }
 
 impl Held {
@@ -15,12 +16,18 @@ impl Held {
     pub fn new(width: usize, write: impl FnOnce(&mut Out<'_>) -> Result<()>) -> Result<Self> {
         let (mut words, mut arena) = (vec![0; width].into_boxed_slice(), Arena::default());
         write(&mut Out::new(&mut words, &mut arena))?;
-        Ok(Self { words, _arena: arena })
+        Ok(Self::in_arena(words, arena))
     }
 
     /// Holds words that point only into `arena`, or into memory that outlives the holder.
     pub fn in_arena(words: Box<[u64]>, arena: Arena) -> Self {
-        Self { words, _arena: arena }
+        Self { words, _arena: arena, _adopted: None }
+    }
+
+    /// The list of the `len` items in `body`, which point only into `arenas`.
+    pub fn list(body: Vec<u64>, len: usize, arenas: Vec<Arena>) -> Self {
+        let words = [body.as_ptr() as u64, len as u64].into();
+        Self { words, _arena: Arena::default(), _adopted: Some(Box::new((body, arenas))) }
     }
 
     /// The same words after one more.

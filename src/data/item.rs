@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Packed, Token, Type, Value};
+use super::Type;
 use crate::limits::{Result, memory};
 use crate::theory::partizan::{Game, Store};
 use crate::theory::{Fraction, Word};
@@ -92,9 +92,16 @@ impl<'a> Item<'a> {
         }
     }
 
+    /// Whether two lists share their items, as those of `[xs] * n` do.
+    #[inline]
+    fn is_same_list(self, other: Item<'_>) -> bool {
+        self.words[0] == other.words[0] && self.len() == other.len()
+    }
+
     /// Whether it equals another of the same type.
     pub fn equals(self, other: Item<'_>) -> bool {
         match self.ty {
+            Type::List(_) | Type::Text if self.is_same_list(other) => true,
             Type::List(item) if !item.is_inline() => {
                 self.len() == other.len() && self.items().zip(other.items()).all(|(a, b)| a.equals(b))
             }
@@ -117,6 +124,7 @@ impl<'a> Item<'a> {
             Type::Fraction => self.fraction().cmp(&other.fraction()),
             Type::Game => values.listing_order(self.game(), other.game()),
             Type::Word => self.word().cmp(&other.word()),
+            Type::List(_) | Type::Text if self.is_same_list(other) => Ordering::Equal,
             Type::Text => self.body().cmp(other.body()),
             Type::List(_) => {
                 self.items().zip(other.items()).find_map(differing).unwrap_or(self.len().cmp(&other.len()))
@@ -149,47 +157,6 @@ impl<'a> Item<'a> {
                 return self.content().map_or(Ok(()), |content| content.fold_into(key));
             }
             _ => return self.parts().try_for_each(|part| part.fold_into(key)),
-        }
-        Ok(())
-    }
-
-    pub fn packed(self, values: &Store) -> Result<Packed> {
-        let mut packed = Packed::default();
-        self.pack_into(&mut packed, values)?;
-        Ok(packed)
-    }
-
-    pub fn value(self, values: &Store) -> Result<Value> {
-        Ok(self.packed(values)?.value())
-    }
-
-    pub fn pack_into(self, packed: &mut Packed, values: &Store) -> Result<()> {
-        // Lists may share their items, so the bytes can far outgrow the words.
-        packed.make_room(if matches!(self.ty, Type::Text) { self.len() } else { 0 })?;
-        match self.ty {
-            Type::Nothing => packed.push(Token::None),
-            Type::Bool => packed.push(Token::Bool(self.int() != 0)),
-            Type::Int => packed.push(Token::Int(self.int())),
-            Type::Fraction => packed.push(Token::Fraction(self.fraction())),
-            Type::Word => packed.push(Token::Word(self.word())),
-            Type::Game => {
-                let text = values.print(self.game())?;
-                packed.make_room(text.len())?;
-                packed.push(Token::Game(&text));
-            }
-            Type::Text => packed.push(Token::Text(&self.text())),
-            Type::List(_) => {
-                packed.push(Token::List(self.len()));
-                return self.items().try_for_each(|item| item.pack_into(packed, values));
-            }
-            Type::Tuple(_) | Type::Record(_) => {
-                packed.push(Token::List(self.ty.parts().count()));
-                return self.parts().try_for_each(|part| part.pack_into(packed, values));
-            }
-            Type::Optional(_) => match self.content() {
-                Some(content) => return content.pack_into(packed, values),
-                None => packed.push(Token::None),
-            },
         }
         Ok(())
     }

@@ -11,7 +11,9 @@ mod digest;
 mod held;
 mod item;
 mod out;
+mod pack;
 mod packed;
+mod sort;
 mod types;
 mod value;
 
@@ -21,5 +23,6 @@ pub use held::Held;
 pub use item::Item;
 pub use out::Out;
 pub use packed::{Packed, Token, Tokens};
+pub use sort::listing_order;
 pub use types::Type;
 pub use value::Value;

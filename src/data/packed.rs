@@ -54,7 +54,7 @@ impl Packed {
         self.tokens().value()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, token: Token<'_>) {
         let zigzag = |number: i64| (number << 1 ^ number >> 63) as u64;
         match token {
@@ -86,7 +86,7 @@ impl Packed {
         value.items().into_iter().flatten().for_each(|item| self.push_value(item));
     }
 
-    #[inline]
+    #[inline(always)]
     fn put<const N: usize>(&mut self, tag: u8, numbers: [u64; N]) {
         self.0.push(tag);
         for mut number in numbers {
@@ -112,7 +112,7 @@ impl From<&Value> for Packed {
 pub struct Tokens<'a>(&'a [u8]);
 
 impl<'a> Tokens<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn token(&mut self) -> Token<'a> {
         let signed = |number: u64| (number >> 1) as i64 ^ -((number & 1) as i64);
         match self.byte() {

@@ -82,24 +82,14 @@ pub(super) unsafe extern "C" fn refuel(frame: &mut Frame<'_>, node: &Node, _: *m
 pub(super) unsafe extern "C" fn grow(frame: &mut Frame<'_>, node: &Node, args: *mut u64, out: *mut u64) -> u64 {
     // SAFETY: compiled code passes five words.
     let [start, len, capacity, more, width] = unsafe { args.cast::<[usize; 5]>().read() };
-    let wanted = len.saturating_add(more).max(2 * capacity);
-    let used: &[u64] = match len * width {
-        0 => &[],
-        // SAFETY: that many words have been written there.
-        words => unsafe { std::slice::from_raw_parts(start as *const u64, words) },
-    };
-    let moved = if capacity > 0
-        && frame.arena.extend(start + 8 * capacity * width, (wanted - capacity).saturating_mul(width))
-    {
-        Ok(start)
-    } else {
-        frame.arena.alloc(wanted.saturating_mul(width)).map(|room| {
-            room[..used.len()].copy_from_slice(used);
-            room.as_ptr() as usize
-        })
-    };
+    let old = (start as *mut u64, capacity * width);
+    // A list that moves leaves its old room behind, so it doubles. One that need not move touches only what it takes.
+    let wanted =
+        len.saturating_add(more).max(capacity + if frame.arena.is_latest(old) { capacity / 8 } else { capacity });
+    // SAFETY: the list has that capacity, and a loop step in which it grows keeps all that the step allocated.
+    let moved = unsafe { frame.arena.grow(old, wanted.saturating_mul(width)) };
     // SAFETY: compiled code expects two words.
-    let result = moved.map(|start| unsafe { out.cast::<[usize; 2]>().write([start, wanted]) });
+    let result = moved.map(|start| unsafe { out.cast::<[usize; 2]>().write([start as usize, wanted]) });
     frame.report(node, result)
 }
 

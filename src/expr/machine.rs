@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::context::{Context, Host, Shared};
 use super::ir::Node;
-use crate::data::{Arena, Held, Item, Out};
+use crate::data::{Arena, Held, Item, Out, Type};
 use crate::limits::{Fault, Result, Watch};
 use crate::theory::partizan::Store;
 
@@ -174,6 +174,11 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
+    /// The type of the result.
+    pub fn ty(&self) -> &'a Type {
+        &self.node.ty
+    }
+
     #[inline]
     pub fn arg(&self, place: usize) -> Item<'a> {
         let start = self.node.args[..place].iter().map(|arg| arg.width).sum::<usize>();

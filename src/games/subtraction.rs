@@ -175,7 +175,7 @@ impl Solve for Game {
         }
         let heaps = self.heaps_for(column);
         let first = heaps.stand_in(heap, &self.watch)?;
-        heaps.at_random(first, &self.watch, |stretch| self.write(column, heap..heap + 1, first, stretch, out))?
+        self.write(column, heap..heap + 1, first, heaps.at_random(first, &self.watch)?, out)
     }
 
     fn fact(&self, _lane: usize, fact: usize, out: &mut Out<'_>) -> Result<()> {

@@ -1,27 +1,20 @@
 //! Numbers the distinct values of a feed, and counts them.
 
-use std::hash::BuildHasher;
+use multiversion::multiversion;
 
-use foldhash::fast::FixedState;
-use hashbrown::HashTable;
-use rayon::slice::ParallelSliceMut;
-
+use super::keys::Keys;
 use crate::data::{Held, Item, Type};
-use crate::limits::{Result, fail, memory};
-use crate::theory::partizan::Store;
+use crate::limits::{Result, memory};
+use crate::theory::ragged::Ragged;
 
 pub struct Dictionary {
     ty: Type,
-    /// The width of a key, if they are all alike.
-    width: Option<usize>,
-    /// The keys, as `Item::fold_into` gives them, and where each ends if their widths differ.
-    keys: Vec<u64>,
-    ends: Vec<usize>,
-    hashed: HashTable<u32>,
-    /// Small integers and short words are here and not in `hashed`: one more than the number of each, or 0.
+    keys: Keys,
+    /// Small integers and short words are not hashed. By its *code*: one more than the number of each, or 0.
     direct: Vec<u32>,
     most_direct: u64,
-    pub counts: Vec<u64>,
+    /// A spare, which keys that are not yet known count into, and then the count of each number.
+    tallies: Vec<u64>,
     pub first_rows: Vec<u64>,
     /// The number of each value of the batch `batch`.
     pub numbers: Vec<u32>,
@@ -30,173 +23,201 @@ pub struct Dictionary {
 
 impl Dictionary {
     pub fn new(ty: &Type, rows: u64) -> Self {
-        let [keys, counts, first_rows] = Default::default();
         Self {
-            width: ty.is_inline().then(|| ty.width()),
             ty: ty.clone(),
-            most_direct: rows.saturating_mul(8).min(1 << 24),
-            ends: Vec::new(),
-            hashed: HashTable::new(),
+            keys: Keys::new(ty.is_inline().then(|| ty.width())),
             direct: Vec::new(),
+            most_direct: rows.saturating_mul(8).min(1 << 24),
+            tallies: vec![0],
+            first_rows: Vec::new(),
             numbers: Vec::new(),
             batch: 0,
-            keys,
-            counts,
-            first_rows,
         }
     }
 
     pub fn len(&self) -> usize {
-        self.counts.len()
+        self.first_rows.len()
+    }
+
+    pub fn counts(&self) -> &[u64] {
+        &self.tallies[1..]
     }
 
     /// Enters `count` values, of which the one at `place` is in `row(place)`.
     pub fn add(&mut self, words: &[u64], count: usize, row: impl Fn(usize) -> u64) -> Result<()> {
-        let mut numbers = std::mem::take(&mut self.numbers);
+        let (mut numbers, width) = (std::mem::take(&mut self.numbers), self.ty.width());
+        let flat = |place: usize| &words[place * width..][..width];
         numbers.resize(count, 0);
-        match (&self.ty, self.width) {
-            (Type::Word, _) => self.add_coded::<2>(words, &mut numbers, row, |&[bits, len]| word_code(bits, len))?,
-            (_, Some(1)) => self.add_coded::<1>(words, &mut numbers, row, |&[word]| word)?,
-            _ => {
-                let (ty, width, mut key) = (self.ty.clone(), self.ty.width(), Vec::new());
-                for (place, number) in numbers.iter_mut().enumerate() {
-                    let mut words = &words[place * width..][..width];
-                    if self.width.is_none() {
-                        key.clear();
-                        Item::new(&ty, words).fold_into(&mut key)?;
-                        words = &key;
-                    }
-                    *number = self.number(words, row(place))?;
-                    self.counts[*number as usize] += 1;
+        if !self.ty.is_inline() {
+            let (mut folded, mut key) = (Ragged::default(), Vec::new());
+            for place in 0..count {
+                key.clear();
+                Item::new(&self.ty, flat(place)).fold_into(&mut key)?;
+                folded.push(&key)?;
+            }
+            self.enter_all(|place| folded.get(place), &mut numbers, row, |_| 1)?;
+        } else if self.has_codes() && (write_codes(words, width, &mut numbers) as usize) < self.direct.len() {
+            // SAFETY: every code is within `direct`, and each entry of that is within `tallies`.
+            if unsafe { count_coded(&self.direct, &mut self.tallies, &mut numbers) } {
+                for (place, number) in numbers.iter_mut().enumerate().filter(|(_, number)| **number == u32::MAX) {
+                    *number = self.enter(flat(place), None, row(place), 1)?;
                 }
             }
+        } else {
+            self.enter_all(flat, &mut numbers, row, |_| 1)?;
         }
         self.numbers = numbers;
         Ok(())
     }
 
-    fn add_coded<const WIDTH: usize>(
+    fn has_codes(&self) -> bool {
+        self.ty == Type::Word || (self.ty.width() == 1 && self.ty.is_inline())
+    }
+
+    /// Numbers a key for each of `numbers`.
+    fn enter_all<'k>(
         &mut self,
-        words: &[u64],
+        key: impl Fn(usize) -> &'k [u64],
         numbers: &mut [u32],
         row: impl Fn(usize) -> u64,
-        code: impl Fn(&[u64; WIDTH]) -> u64,
+        count: impl Fn(usize) -> u64,
     ) -> Result<()> {
-        let (keys, mut place) = (&words.as_chunks().0[..numbers.len()], 0);
-        while place < keys.len() {
-            // Slices of their own, which stay in registers until a new key turns up.
-            let (direct, counts) = (&self.direct[..], &mut self.counts[..]);
-            while let Some(key) = keys.get(place)
-                && let Some(&known @ 1..) = direct.get(code(key) as usize)
-            {
-                numbers[place] = known - 1;
-                counts[known as usize - 1] += 1;
-                place += 1;
-            }
-            if let Some(key) = keys.get(place) {
-                numbers[place] = self.number(key, row(place))?;
-                self.counts[numbers[place] as usize] += 1;
-                place += 1;
+        for (first, numbers) in (0..).step_by(Keys::AT_ONCE).zip(numbers.chunks_mut(Keys::AT_ONCE)) {
+            let guesses = self.keys.guess(numbers.len(), |place| key(first + place));
+            for ((place, number), guess) in (first..).zip(numbers).zip(guesses) {
+                *number = self.enter(key(place), guess, row(place), count(place))?;
             }
         }
         Ok(())
     }
 
-    fn key<'k>(keys: &'k [u64], ends: &[usize], width: Option<usize>, number: u32) -> &'k [u64] {
-        let number = number as usize;
-        match width {
-            Some(width) => &keys[number * width..][..width],
-            None => &keys[number.checked_sub(1).map_or(0, |before| ends[before])..ends[number]],
-        }
-    }
-
-    /// The number of a key, which is entered if it is new.
-    #[inline(never)]
-    fn number(&mut self, key: &[u64], row: u64) -> Result<u32> {
-        let code = match (&self.ty, self.width, key) {
-            (Type::Word, _, &[bits, len]) => word_code(bits, len),
-            (_, Some(1), &[word]) => word,
-            _ => u64::MAX,
-        };
-        if code >= self.most_direct {
-            return self.number_hashed(key, row);
-        }
-        let code = code as usize;
-        self.direct.resize(self.direct.len().max((code + 1).next_power_of_two()), 0);
-        if self.direct[code] == 0 {
-            self.direct[code] = self.enter(key, row)? + 1;
-        }
-        Ok(self.direct[code] - 1)
-    }
-
-    fn number_hashed(&mut self, key: &[u64], row: u64) -> Result<u32> {
-        let hash = |key: &[u64]| FixedState::default().hash_one(key);
-        let (code, width) = (hash(key), self.width);
-        if let Some(&number) =
-            self.hashed.find(code, |&other| Self::key(&self.keys, &self.ends, width, other).iter().eq(key))
-        {
-            return Ok(number);
-        }
-        if self.hashed.len() == self.hashed.capacity() {
-            memory::afford(16 * self.len() as u64)?;
-        }
-        let number = self.enter(key, row)?;
-        self.hashed.insert_unique(code, number, |&other| hash(Self::key(&self.keys, &self.ends, width, other)));
+    /// Counts a key, and gives its number, which may be known already.
+    #[inline]
+    fn enter(&mut self, key: &[u64], known: Option<u32>, row: u64, count: u64) -> Result<u32> {
+        let number = known.map_or_else(|| self.number(key, row), Ok)?;
+        self.tallies[number as usize + 1] += count;
         Ok(number)
     }
 
-    fn enter(&mut self, key: &[u64], row: u64) -> Result<u32> {
-        let Ok(number) = u32::try_from(self.len() + 1).map(|next| next - 1) else {
-            fail!("there are more than 2^32 distinct values")
+    /// The number of a key, which is added if it is new.
+    fn number(&mut self, key: &[u64], row: u64) -> Result<u32> {
+        let number = match self.has_codes().then(|| code_of(key)).filter(|&code| code < self.most_direct) {
+            None => self.keys.number(key)?,
+            Some(code) => {
+                let code = code as usize;
+                self.direct.resize(self.direct.len().max((code + 1).next_power_of_two()), 0);
+                self.direct[code].checked_sub(1).map_or_else(|| self.keys.push(key), Ok)?
+            }
         };
-        memory::reserve(&mut self.keys, key.len())?;
-        self.keys.extend_from_slice(key);
-        self.ends.extend(self.width.is_none().then_some(self.keys.len()));
-        for (list, first) in [(&mut self.counts, 0), (&mut self.first_rows, row)] {
-            memory::reserve(list, 1)?;
-            list.push(first);
+        if number as usize == self.len() {
+            for (list, first) in [(&mut self.tallies, 0), (&mut self.first_rows, row)] {
+                memory::reserve(list, 1)?;
+                list.push(first);
+            }
+            if self.has_codes() && code_of(key) < self.most_direct {
+                self.direct[code_of(key) as usize] = number + 1;
+            }
         }
         Ok(number)
     }
 
     /// Adds another's entries, and gives the number here of each.
     pub fn merge(&mut self, other: &Self) -> Result<Vec<u32>> {
-        let merge_one = |theirs: usize| {
-            let row = other.first_rows[theirs];
-            let ours = self.number(Self::key(&other.keys, &other.ends, other.width, theirs as u32), row)?;
-            self.counts[ours as usize] += other.counts[theirs];
+        let mut numbers = memory::filled(0, other.len() as u64)?;
+        let (row, count) = (|theirs| other.first_rows[theirs], |theirs: usize| other.counts()[theirs]);
+        self.enter_all(|theirs| other.keys.get(theirs), &mut numbers, row, count)?;
+        for (&ours, &row) in numbers.iter().zip(&other.first_rows) {
             self.first_rows[ours as usize] = self.first_rows[ours as usize].min(row);
-            Ok(ours)
-        };
-        (0..other.len()).map(merge_one).collect()
+        }
+        Ok(numbers)
     }
 
     /// The values by number, as a list.
     pub fn values(&self) -> Result<Held> {
         Held::new(2, |out| {
-            let (mut list, mut keys) = (out.list(self.len(), self.ty.width())?, &self.keys[..]);
-            (0..self.len()).try_for_each(|_| list.unfold(&self.ty, &mut keys))
+            let mut list = out.list(self.len(), self.ty.width())?;
+            match self.keys.words() {
+                Some(words) => list.words(words),
+                None => (0..self.len()).try_for_each(|number| list.unfold(&self.ty, &mut self.keys.get(number)))?,
+            }
+            Ok(())
         })
     }
 }
 
-/// A word's bits under a leading one, which tells its length.
-fn word_code(bits: u64, len: u64) -> u64 {
-    bits | 1 << len.min(63)
+/// An integer itself, or a word's bits under a leading one that tells its length.
+#[inline(always)]
+fn code_of(key: &[u64]) -> u64 {
+    if let [bits, len] = *key { bits | 1 << len.min(63) } else { key[0] }
 }
 
-/// The places of a list's items, in listing order.
-pub fn listing_order(list: Item<'_>, values: &Store) -> Result<Vec<usize>> {
-    memory::afford(8 * list.len() as u64)?;
-    let mut places: Vec<usize> = (0..list.len()).collect();
-    let Some(first) = list.items().next() else { return Ok(places) };
-    let is_integers =
-        !first.ty.mentions(&|ty| matches!(ty, Type::Fraction | Type::Game | Type::Word | Type::Text | Type::List(_)));
-    if is_integers {
-        let (words, width) = (bytemuck::cast_slice::<u64, i64>(list.body()), first.words.len());
-        places.par_sort_unstable_by_key(|&place| &words[place * width..][..width]);
-    } else {
-        places.par_sort_unstable_by(|&a, &b| list.get(a).order(list.get(b), values));
+/// Writes the low half of each key's code, and gives the union of all their bits.
+#[multiversion(targets("x86_64+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
+fn write_codes(words: &[u64], width: usize, codes: &mut [u32]) -> u64 {
+    #[inline(always)]
+    fn write<const WIDTH: usize>(words: &[u64], codes: &mut [u32]) -> u64 {
+        let mut union = 0;
+        for (code, key) in codes.iter_mut().zip(words.as_chunks::<WIDTH>().0) {
+            (*code, union) = (code_of(key) as u32, union | code_of(key));
+        }
+        union
     }
-    Ok(places)
+    if width == 1 { write::<1>(words, codes) } else { write::<2>(words, codes) }
+}
+
+/// Turns codes into numbers and counts them, with no branch. Says whether any is new, and so left as `u32::MAX`.
+///
+/// # Safety
+/// Each code must be a place in `direct`, and each entry of `direct` a place in `tallies`.
+unsafe fn count_coded(direct: &[u32], tallies: &mut [u64], codes: &mut [u32]) -> bool {
+    for code in codes {
+        // SAFETY: as the caller promises.
+        unsafe {
+            let entry = *direct.get_unchecked(*code as usize);
+            *tallies.get_unchecked_mut(entry as usize) += 1;
+            *code = entry.wrapping_sub(1);
+        }
+    }
+    std::mem::take(&mut tallies[0]) > 0
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+    use crate::data::Value;
+    use crate::theory::{Word, partizan::Store};
+
+    #[test]
+    fn merged_dictionaries_count_as_a_plain_map_does() {
+        let (mut rng, store) = (fastrand::Rng::with_seed(5), Store::default());
+        for round in 0..120 {
+            let (scale, kinds) = (rng.choice([1, 3, 1 << 12, 1 << 33, -1]).unwrap(), rng.i64(1..900));
+            let key = |number: i64| match round % 4 {
+                0 => Value::from(number * scale),
+                1 => Word { bits: (number * scale.abs()) as u64, len: if scale.abs() > 3 { 64 } else { 12 } }.into(),
+                2 => [number / 7, number % 7 * scale].into_iter().collect(),
+                _ => (0..number % 5).map(|place| number * place).collect(),
+            };
+            let ty = [Type::Int, Type::Word, Type::Tuple([Type::Int, Type::Int].into()), Type::list(Type::Int)];
+            let (ty, mut plain) = (&ty[round % 4], BTreeMap::new());
+            let mut halves = [(); 2].map(|()| Dictionary::new(ty, 4000));
+            for first in (0..4000).step_by(400) {
+                let batch: Vec<Value> = (0..400).map(|_| key(rng.i64(0..kinds))).collect();
+                let flat =
+                    Held::new(400 * ty.width(), |out| batch.iter().try_for_each(|key| out.value(key, ty, &store)));
+                halves[rng.usize(..2)].add(flat.unwrap().words(), 400, |place| first + place as u64).unwrap();
+                (first..).zip(batch).for_each(|(row, key)| plain.entry(key).or_insert([0, row])[0] += 1);
+            }
+            let [mut ours, theirs] = halves;
+            ours.merge(&theirs).unwrap();
+            let (list, keys) = (Type::list(ty.clone()), ours.values().unwrap());
+            let entry = |(number, key): (usize, Item<'_>)| {
+                (key.value(&store).unwrap(), [ours.counts()[number], ours.first_rows[number]])
+            };
+            assert_eq!(ours.len(), plain.len());
+            assert_eq!(keys.item(&list).items().enumerate().map(entry).collect::<BTreeMap<_, _>>(), plain);
+        }
+    }
 }

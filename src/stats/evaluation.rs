@@ -218,18 +218,20 @@ impl<'a> Evaluation<'a> {
         let feed = layout.feed(self, kernel, member, None);
         let mut worker = Worker::new(self, &layout, captured)?;
         let ty = &self.program().kernel(kernel).ir.ty;
-        for mut run in rows.chunk_by(|a, b| a + 1 == *b).flat_map(|run| run.chunks(1024)) {
-            worker.begin(run[0]..run[0] + run.len() as u64);
-            let mut from = 0;
+        // A batch spans the gaps between rows that lie close together.
+        for mut run in rows.chunk_by(|a, b| b - a <= 8 && a / 1024 == b / 1024) {
+            let start = run[0];
+            worker.begin(start..run[run.len() - 1] + 1);
+            let picks: Vec<u32> = run.iter().map(|row| (row - start) as u32).collect();
             while !run.is_empty() {
-                worker.evaluate_from(feed, from)?;
+                worker.evaluate_at(feed, Some(&picks[picks.len() - run.len()..]))?;
                 let (words, count, fault) = worker.output(feed);
                 for (place, &row) in run[..count].iter().enumerate() {
                     visit(row, Ok(Item::new(ty, &words[place * ty.width()..][..ty.width()])))?;
                 }
                 let Some((_, fault)) = fault else { break };
                 visit(run[count], Err(fault.clone()))?;
-                (run, from) = (&run[count + 1..], from + count + 1);
+                run = &run[count + 1..];
             }
         }
         Ok(())

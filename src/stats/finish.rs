@@ -2,12 +2,12 @@
 
 use std::cmp::Ordering;
 
-use super::dictionary::{Dictionary, listing_order};
-use super::folds::{Extreme, Listing, Sum};
+use super::dictionary::Dictionary;
+use super::folds::{Extreme, Sum};
 use super::pass::{Partial, Pass, Share};
-use crate::data::{Held, Item, Out, Type};
+use crate::data::{Held, Item, Out, Type, listing_order};
 use crate::expr::Fold;
-use crate::limits::{Fault, Result};
+use crate::limits::{Fault, Result, memory};
 
 pub struct Totals<'a> {
     pass: &'a Pass<'a>,
@@ -53,6 +53,9 @@ impl<'a> Totals<'a> {
         let aggregate = &pass.evaluation.program().aggregates[intake.job.aggregate as usize];
         let end = partials.iter().filter_map(|partial| partial.end.clone()).min_by_key(|end| end.0);
         let found = end.map(|(row, outcome)| outcome.map(|()| row)).transpose()?;
+        if intake.fold == Fold::List {
+            return Ok(pass.listings[job].finish(partials.into_iter().map(|partial| partial.arena).collect()));
+        }
         let ty = intake.args.first().map_or(&Type::Nothing, |&feed| pass.feed_type(feed));
         let located = |fault: Fault| fault.at(format_args!("in `{}`", aggregate.site.excerpt()));
         Held::new(aggregate.ty.width(), |out| {
@@ -85,11 +88,8 @@ impl<'a> Totals<'a> {
                 Fold::First => {
                     out.bool(found.is_some());
                     if aggregate.ty.width() > 1 {
-                        self.show(job, found.as_slice(), |_, item| out.copy(item))?;
+                        self.show(job, found.as_slice(), |item| out.copy(item))?;
                     }
-                }
-                Fold::List => {
-                    Listing::write(&partials.into_iter().map(|partial| partial.listing).collect::<Vec<_>>(), ty, out)?
                 }
                 _ => self.write_keyed(job, &partials, out)?,
             }
@@ -98,10 +98,10 @@ impl<'a> Totals<'a> {
     }
 
     /// Evaluates a job's last argument on some ascending rows.
-    fn show(&self, job: usize, rows: &[u64], mut visit: impl FnMut(u64, Item<'_>) -> Result<()>) -> Result<()> {
+    fn show(&self, job: usize, rows: &[u64], mut visit: impl FnMut(Item<'_>) -> Result<()>) -> Result<()> {
         let (evaluation, job) = (self.pass.evaluation, self.pass.layout.intakes[job].job);
         let args = &evaluation.program().aggregates[job.aggregate as usize].args;
-        evaluation.each_row(job.member, args[args.len() - 1], self.pass.captured, rows, |row, item| visit(row, item?))
+        evaluation.each_row(job.member, args[args.len() - 1], self.pass.captured, rows, |_, item| visit(item?))
     }
 
     fn write_keyed(&self, job: usize, partials: &[Partial], out: &mut Out<'_>) -> Result<()> {
@@ -117,7 +117,7 @@ impl<'a> Totals<'a> {
         if intake.fold == Fold::Split {
             let split = |number: usize| {
                 let trues = partials.iter().filter_map(|partial| partial.trues.get(number)).sum::<u64>();
-                [(number, 0, dictionary.counts[number] - trues), (number, 1, trues)]
+                [(number, 0, dictionary.counts()[number] - trues), (number, 1, trues)]
             };
             let entries = (0..dictionary.len()).flat_map(split).filter(|entry| entry.2 > 0);
             let mut list = out.list(entries.clone().count(), width + 2)?;
@@ -127,15 +127,15 @@ impl<'a> Totals<'a> {
             }
             return Ok(());
         }
-        let order = listing_order(keys, &self.pass.evaluation.family[0].values)?;
+        let order = listing_order(keys, false, &self.pass.evaluation.family[0].values)?;
         if intake.fold == Fold::Witnesses {
-            return self.write_witnesses(job, keys, order, &dictionary.first_rows, out);
+            return self.write_witnesses(job, keys, &order, &dictionary.first_rows, out);
         }
         let counted = usize::from(intake.fold == Fold::Tally);
         let mut list = out.list(order.len(), width + counted)?;
-        for number in order {
+        for number in order.into_iter().map(|number| number as usize) {
             list.copy(keys.get(number))?;
-            list.words(&dictionary.counts[number..][..counted]);
+            list.words(&dictionary.counts()[number..][..counted]);
         }
         Ok(())
     }
@@ -145,32 +145,34 @@ impl<'a> Totals<'a> {
         &self,
         job: usize,
         pairs: Item<'_>,
-        mut order: Vec<usize>,
+        order: &[u64],
         first_rows: &[u64],
         out: &mut Out<'_>,
     ) -> Result<()> {
-        let key = |number: usize| pairs.get(number).parts().next().unwrap_or(pairs);
-        let mut mixed = Vec::new();
-        for outcomes in order.chunk_by_mut(|&a, &b| key(a).equals(key(b))).filter(|outcomes| outcomes.len() > 1) {
-            outcomes.sort_unstable_by_key(|&number| first_rows[number]);
-            mixed.push((key(outcomes[0]), [first_rows[outcomes[0]], first_rows[outcomes[1]]]));
+        let key = |number: u64| pairs.get(number as usize).parts().next().unwrap_or(pairs);
+        // Each witness's row, and its place among the witnesses.
+        let (mut mixed, mut witnesses) = (Vec::new(), Vec::new());
+        memory::afford(32 * order.len() as u64)?;
+        for outcomes in order.chunk_by(|&a, &b| key(a).equals(key(b))).filter(|outcomes| outcomes.len() > 1) {
+            let rows = outcomes.iter().map(|&number| first_rows[number as usize]);
+            let [one, other] = rows.fold([u64::MAX; 2], |[one, other], row| [one.min(row), other.min(one.max(row))]);
+            witnesses.extend([(one, 2 * mixed.len()), (other, 2 * mixed.len() + 1)]);
+            mixed.push(outcomes[0]);
         }
-        let mut rows: Vec<u64> = mixed.iter().flat_map(|entry| entry.1).collect();
-        rows.sort_unstable();
-        let (mut shown, mut width) = (Vec::new(), 0);
-        self.show(job, &rows, |_, item| {
-            width = item.words.len();
-            shown.resize(shown.len() + width, 0);
-            let start = shown.len() - width;
-            Out::new(&mut shown[start..], out.arena).copy(item)
-        })?;
-        let mut list = out.list(mixed.len(), mixed.first().map_or(0, |entry| entry.0.words.len()) + 2 * width)?;
-        for (key, witnesses) in mixed {
-            list.copy(key)?;
-            witnesses
-                .iter()
-                .for_each(|&row| list.words(&shown[rows.partition_point(|&other| other < row) * width..][..width]));
+        let Some(&first) = mixed.first() else { return Ok(()) };
+        let (evaluation, job_of) = (self.pass.evaluation, self.pass.layout.intakes[job].job);
+        evaluation.family[0].watch.sort(&mut witnesses, |a, b| a.0.cmp(&b.0))?;
+        let record = evaluation.program().aggregates[job_of.aggregate as usize].ty.item().map_or(0, |ty| ty.width());
+        let (key_width, rows) = (key(first).words.len(), witnesses.iter().map(|witness| witness.0).collect::<Vec<_>>());
+        let records = out.lists(1, mixed.len(), record)?;
+        for (place, &number) in mixed.iter().enumerate() {
+            Out::new(&mut records[place * record..], out.arena).copy(key(number))?;
         }
-        Ok(())
+        let mut places = witnesses.iter().map(|witness| witness.1);
+        self.show(job, &rows, |item| {
+            let place = places.next().unwrap_or_default();
+            let start = place / 2 * record + key_width + place % 2 * item.words.len();
+            Out::new(&mut records[start..], out.arena).copy(item)
+        })
     }
 }

@@ -2,12 +2,11 @@
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use multiversion::multiversion;
 
-use crate::data::{Arena, Held, Item, Out, Type};
-use crate::limits::{Fault, Result, memory};
+use crate::data::{Held, Item, Out, Type};
+use crate::limits::{Fault, Result};
 use crate::theory::Fraction;
 use crate::theory::partizan::{Game, Store};
 
@@ -109,45 +108,4 @@ fn extreme_of(words: &[u64], least: bool) -> u64 {
         best = best.max(word as i64 ^ flip);
     }
     (best ^ flip) as u64
-}
-
-/// Values to be listed in row order.
-#[derive(Default)]
-pub struct Listing {
-    words: Vec<u64>,
-    arena: Arena,
-    /// For each batch: its first row, its words and its number of values.
-    batches: Vec<(u64, Range<usize>, usize)>,
-}
-
-impl Listing {
-    pub fn add(&mut self, ty: &Type, words: &[u64], count: usize, row: u64) -> Result<()> {
-        let start = self.words.len();
-        memory::reserve(&mut self.words, words.len())?;
-        self.words.extend_from_slice(words);
-        self.batches.extend((count > 0).then_some((row, start..self.words.len(), count)));
-        if ty.is_inline() {
-            Ok(())
-        } else {
-            copy_all(ty, words, &mut Out::new(&mut self.words[start..], &mut self.arena))
-        }
-    }
-
-    pub fn write(parts: &[Self], ty: &Type, out: &mut Out<'_>) -> Result<()> {
-        let mut batches: Vec<_> = parts
-            .iter()
-            .flat_map(|part| part.batches.iter().map(|(row, at, count)| (*row, &part.words[at.clone()], *count)))
-            .collect();
-        batches.sort_unstable_by_key(|batch| batch.0);
-        let mut list = out.list(batches.iter().map(|batch| batch.2).sum(), ty.width())?;
-        batches.iter().try_for_each(|batch| copy_all(ty, batch.1, &mut list))
-    }
-}
-
-fn copy_all(ty: &Type, words: &[u64], out: &mut Out<'_>) -> Result<()> {
-    if ty.is_inline() {
-        out.words(words);
-        return Ok(());
-    }
-    words.chunks_exact(ty.width()).try_for_each(|words| out.copy(Item::new(ty, words)))
 }

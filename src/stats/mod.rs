@@ -8,7 +8,9 @@ mod dictionary;
 mod evaluation;
 mod finish;
 mod folds;
+mod keys;
 mod layout;
+mod listing;
 mod pass;
 mod worker;
 

@@ -9,10 +9,11 @@ use parking_lot::Mutex;
 use super::Evaluation;
 use super::dictionary::Dictionary;
 use super::finish::Totals;
-use super::folds::{Extreme, Listing, Sum};
+use super::folds::{Extreme, Sum};
 use super::layout::{Intake, Job, Layout};
+use super::listing::Listing;
 use super::worker::{MOST_ROWS, Worker, count_true, each_true};
-use crate::data::{Held, Type};
+use crate::data::{Arena, Held, Type};
 use crate::expr::Fold;
 use crate::limits::{Fault, Result, memory};
 
@@ -24,7 +25,8 @@ const ALONE: Duration = Duration::from_micros(300);
 pub struct Partial {
     pub sum: Sum,
     pub extreme: Extreme,
-    pub listing: Listing,
+    /// What its listed values point to.
+    pub arena: Arena,
     /// For each key, the rows whose outcome is true.
     pub trues: Vec<u64>,
     /// The row that ended the job: by being the one sought, or by a fault.
@@ -43,6 +45,8 @@ pub struct Pass<'a> {
     pub layout: Layout,
     pub captured: &'a [u64],
     pub rows: u64,
+    /// By job.
+    pub listings: Vec<Listing>,
     next_row: AtomicU64,
     /// For each job, the row from which it needs no more.
     limits: Vec<AtomicU64>,
@@ -55,7 +59,8 @@ pub fn run(evaluation: &Evaluation<'_>, jobs: &[Job], captured: &[u64], rows: u6
         _ => AtomicU64::new(rows),
     };
     let limits = layout.intakes.iter().map(limit).collect();
-    let pass = Pass { evaluation, layout, captured, rows, next_row: AtomicU64::new(0), limits };
+    let listings = jobs.iter().map(|_| Listing::default()).collect();
+    let pass = Pass { evaluation, layout, captured, rows, listings, next_row: AtomicU64::new(0), limits };
     evaluation.family[0].watch.begin_stage(0.9);
     let shares = Mutex::new(Vec::new());
     let work = |recruit: &mut dyn FnMut()| {
@@ -94,7 +99,7 @@ impl Pass<'_> {
             worker.begin(start..self.rows.min(start + size));
             for job in (0..self.limits.len()).filter(is_open) {
                 let partial = &mut share.partials[job];
-                partial.end = self.take(&self.layout.intakes[job], &mut worker, partial, &mut share.dictionaries)?;
+                partial.end = self.take(job, &mut worker, partial, &mut share.dictionaries)?;
                 if let Some((row, _)) = partial.end {
                     self.limits[job].fetch_min(row, Relaxed);
                 }
@@ -121,11 +126,12 @@ impl Pass<'_> {
     /// Folds the current batch into a job, and gives the row that ends the job if it is here.
     fn take(
         &self,
-        intake: &Intake,
+        job: usize,
         worker: &mut Worker<'_>,
         partial: &mut Partial,
         dictionaries: &mut [Option<Dictionary>],
     ) -> Result<Option<(u64, Result<()>)>> {
+        let intake = &self.layout.intakes[job];
         let feeds = || intake.filter.iter().chain(&intake.args).copied();
         feeds().try_for_each(|feed| worker.evaluate(feed))?;
         let (start, values) = (worker.rows.start, &self.evaluation.family[0].values);
@@ -149,7 +155,7 @@ impl Pass<'_> {
             Fold::Sum | Fold::Mean => partial.sum.add(ty, words, values),
             Fold::Least => partial.extreme.add(ty, words, count, Ordering::Less, values),
             Fold::Greatest => partial.extreme.add(ty, words, count, Ordering::Greater, values),
-            Fold::List => partial.listing.add(ty, words, count, start),
+            Fold::List => self.listings[job].add(ty, words, count, worker.rows.clone(), &mut partial.arena),
             Fold::Distinct | Fold::Values | Fold::Tally | Fold::Witnesses | Fold::Split => {
                 let dictionary = dictionaries[feed].get_or_insert_with(|| Dictionary::new(ty, self.rows));
                 if std::mem::replace(&mut dictionary.batch, worker.batch) != worker.batch {

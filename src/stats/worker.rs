@@ -84,19 +84,19 @@ impl<'a> Worker<'a> {
 
     /// Computes a feed for this batch. A row's own fault is kept with the output; one that stops everything is returned.
     pub fn evaluate(&mut self, feed: usize) -> Result<()> {
-        if self.outputs[feed].batch[0] == self.batch { Ok(()) } else { self.evaluate_from(feed, 0) }
+        if self.outputs[feed].batch[0] == self.batch { Ok(()) } else { self.evaluate_at(feed, None) }
     }
 
-    /// The same, skipping some of the rows.
-    pub fn evaluate_from(&mut self, place: usize, skip: usize) -> Result<()> {
+    /// The same, but a feed with no filter may take `only` some of the rows.
+    pub fn evaluate_at(&mut self, place: usize, only: Option<&[u32]>) -> Result<()> {
         let feed = &self.layout.feeds[place];
         let (context, kernel) = (&self.evaluation.family[feed.member], self.evaluation.program().kernel(feed.kernel));
         feed.filter.map_or(Ok(()), |filter| self.pick(filter))?;
         let is_idle = self.picks(feed.filter).is_empty();
         let filled = feed.sources.iter().filter(|_| !is_idle).try_for_each(|&source| self.fill(source));
         let mut output = std::mem::take(&mut self.outputs[place]);
-        let picks = feed.filter.map_or(&EVERY_ROW[skip..self.len()], |filter| &self.outputs[filter].picks);
-        output.alias = kernel.column().filter(|_| feed.filter.is_none() && skip == 0).map(|_| feed.sources[0]);
+        let picks = feed.filter.map_or(only.unwrap_or(&EVERY_ROW[..self.len()]), |filter| &self.outputs[filter].picks);
+        output.alias = kernel.column().filter(|_| feed.filter.is_none() && only.is_none()).map(|_| feed.sources[0]);
         let result = match filled {
             Err(fault) => Err((0, fault)),
             Ok(()) if is_idle || output.alias.is_some() => Ok(()),

@@ -1,6 +1,7 @@
 //! Results as files: the Parquet tables, and the manifest that describes them and holds their hashes.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -199,12 +200,14 @@ impl Encoded {
             defaults,
             ..Results::default()
         };
-        for (measure, keys) in stats.iter().map(|stat| (stat, &keys[..])).chain(summaries.iter().map(|s| (s, &[][..])))
-        {
-            if let Some(fields) = measure.table_columns(&results.cells.columns[..keys.len()]) {
-                let rows = results.table_starts(&measure.name).pop();
-                results.tables.push(self.table(&measure.name, true, keys.len(), &[keys, &fields].concat(), rows)?);
-            }
+        for (measure, keys) in stats.iter().map(|stat| (stat, keys.len())).chain(summaries.iter().map(|one| (one, 0))) {
+            let key_columns = &results.cells.columns[..keys];
+            let Some(fields) = measure.table_columns(key_columns) else { continue };
+            // Its parameters are those of the cells, and need not be read again for each row.
+            let starts: Arc<[usize]> = results.table_starts(&measure.name).into();
+            let mut table = self.table(&measure.name, true, keys, &fields, starts.last().copied())?;
+            table.columns.splice(..0, key_columns.iter().map(|key| key.repeated(&starts)));
+            results.tables.push(table);
         }
         Ok(Results { stats, summaries, ..results })
     }

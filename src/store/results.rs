@@ -110,6 +110,15 @@ impl Statistic {
     }
 }
 
+/// Where each of some runs starts, and then where the last ends.
+pub(super) fn starts_of(lengths: impl Iterator<Item = usize>) -> Vec<usize> {
+    let ends = lengths.scan(0_usize, |end, len| {
+        *end = end.saturating_add(len);
+        Some(*end)
+    });
+    std::iter::once(0).chain(ends).collect()
+}
+
 /// The text of `error`: a line for each message, after the names of the statistics that failed with it.
 pub(super) fn describe_failures<'a>(failures: impl Iterator<Item = (&'a str, &'a str)>) -> Option<String> {
     let mut lines: Vec<(Vec<&str>, &str)> = Vec::new();
@@ -168,11 +177,7 @@ impl Results {
         let column = format!("{name}.rows");
         let counts = self.cells.column(&column).or_else(|| self.summary.column(&column));
         let counts = counts.into_iter().flat_map(|counts| (0..counts.len()).map(|row| counts.number(row)));
-        let ends = counts.scan(0_usize, |end, count| {
-            *end = end.saturating_add(count.unwrap_or(0.0) as usize);
-            Some(*end)
-        });
-        std::iter::once(0).chain(ends).collect()
+        starts_of(counts.map(|count| count.unwrap_or(0.0) as usize))
     }
 
     /// The rows of `verdicts` that each prediction of the spec takes, with its score.

@@ -1,8 +1,9 @@
 //! Lays a run's findings out as tables.
 
 use std::iter::repeat_n;
+use std::sync::Arc;
 
-use super::results::{ERROR, describe_failures, record_fields};
+use super::results::{ERROR, describe_failures, record_fields, starts_of};
 use super::score::{Breach, Count, Marks, Score, Standing};
 use super::table::{Column, Table, builder::Builder};
 use super::{Failure, Findings, Measure, Parameter, Result, Results, Scoring, Statistic};
@@ -91,7 +92,7 @@ fn measured(
         afford(rows, layout.len(), if has_lists { 3 * bytes } else { bytes })?;
         let mut builders: Vec<_> = layout.iter().map(|(_, ty)| Builder::new(ty, rows)).collect();
         if let Some(fields) = statistic.table_columns(&columns[..parameters.len()]) {
-            tables.push(own_table(&measure.name, parameters, &fields, values, &mut builders[0])?);
+            tables.push(own_table(&measure.name, &columns[..parameters.len()], &fields, values, &mut builders[0])?);
         } else {
             values.for_each(|value| spread(&measure.ty, &mut value.tokens(), &mut builders.iter_mut()));
         }
@@ -121,16 +122,16 @@ fn spread(ty: &Type, tokens: &mut Tokens<'_>, builders: &mut std::slice::IterMut
 /// The table of one measure. Each cell's number of rows goes to `counts`.
 fn own_table<'a>(
     name: &str,
-    parameters: &[Parameter],
+    keys: &[Column],
     fields: &[(String, Type)],
     values: impl Iterator<Item = &'a Packed> + Clone,
     counts: &mut Builder,
 ) -> Result<Table> {
     let len = |value: &Packed| if let Token::List(len) = value.tokens().token() { Some(len) } else { None };
-    let rows = values.clone().filter_map(len).sum();
-    afford(rows, parameters.len() + fields.len(), 0)?;
-    let cells = values.clone().enumerate().flat_map(|(cell, value)| repeat_n(Some(cell), len(value).unwrap_or(0)));
-    let mut columns = keys(parameters, rows, &cells);
+    let starts: Arc<[usize]> = starts_of(values.clone().map(|value| len(value).unwrap_or(0))).into();
+    let mut columns: Vec<_> = keys.iter().map(|key| key.repeated(&starts)).collect();
+    let rows = starts[starts.len() - 1];
+    afford(rows, fields.len(), 0)?;
     let mut builders: Vec<_> = fields.iter().map(|(_, ty)| Builder::new(ty, rows)).collect();
     for value in values {
         counts.push(&mut Packed::from(&Value::from(len(value).map(|len| len as i64))).tokens());
@@ -144,7 +145,7 @@ fn own_table<'a>(
         }
     }
     columns.extend(builders.into_iter().zip(fields).map(|(builder, (name, _))| builder.finish(name)));
-    Ok(Table { name: name.to_owned(), rows, keys: parameters.len(), columns })
+    Ok(Table { name: name.to_owned(), rows, keys: keys.len(), columns })
 }
 
 fn verdicts(findings: &Findings, standings: &Standings) -> Result<Table> {

@@ -6,6 +6,7 @@
 pub mod running;
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -39,6 +40,16 @@ impl Ran {
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("not JSON: {self:?}"))
     }
+}
+
+/// Gives `is_there`, and says so if this test must pass without running for want of something.
+pub fn is_at_hand(is_there: bool, need: &str) -> bool {
+    if !is_there {
+        // The harness hides what `eprintln!` says in a test that passes.
+        let test = std::thread::current().name().unwrap_or_default().to_owned();
+        std::io::stderr().write_all(format!("\nDID NOT RUN {test}: it needs {need}\n").as_bytes()).unwrap();
+    }
+    is_there
 }
 
 /// Gives git an author, and hides the user's own settings from it.

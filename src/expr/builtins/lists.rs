@@ -1,7 +1,7 @@
 //! Builtins that make or rearrange lists.
 
 use super::Args;
-use crate::data::{Arena, Item, Out, Type};
+use crate::data::{Arena, Item, Out, Type, listing_order};
 use crate::expr::build::{Built, Lets, boolean, int, native, range, single, tuple};
 use crate::expr::check::{bound, slice};
 use crate::expr::ir::{Ir, Op, Prim};
@@ -102,17 +102,12 @@ pub fn unique(list: Ir) -> Ir {
 fn sort(call: &mut Call<'_>, keys: Item<'_>, reverse: bool, unique: bool) -> Result<()> {
     let list = call.arg(0);
     let width = list.body().len().checked_div(list.len()).unwrap_or(0);
-    memory::afford(16 * list.len() as u64)?;
-    let mut places: smallvec::SmallVec<[usize; 16]> = (0..list.len()).collect();
-    call.watch.sort(&mut places, |&a, &b| {
-        let order = keys.get(a).order(keys.get(b), call.values);
-        if reverse { order.reverse() } else { order }.then(a.cmp(&b))
-    })?;
+    let mut places = listing_order(keys, reverse, call.values)?;
     if unique {
-        places.dedup_by(|a, b| keys.get(*a).equals(keys.get(*b)));
+        places.dedup_by(|a, b| keys.get(*a as usize).equals(keys.get(*b as usize)));
     }
     let mut out = call.out.list(places.len(), width)?;
-    places.iter().for_each(|&place| out.words(list.get(place).words));
+    places.iter().for_each(|&place| out.words(list.get(place as usize).words));
     Ok(())
 }
 

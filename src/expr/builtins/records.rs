@@ -1,11 +1,12 @@
 //! Analyses that give a record: of a period, a code, a key's power to decide, and an order.
 
 use super::{Args, unique};
-use crate::data::{Item, Out, Type};
-use crate::expr::build::{Built, native};
+use crate::data::{Item, Out, Type, listing_order};
+use crate::expr::build::{Built, Lets, native, record};
 use crate::expr::ir::Ir;
 use crate::expr::machine::Call;
 use crate::limits::{Result, memory};
+use crate::theory::code::covering_radius;
 use crate::theory::order::Precedence;
 use crate::theory::{self, Word};
 
@@ -54,23 +55,35 @@ pub fn code(words: Ir) -> Ir {
         ("basis", basis.clone()),
         ("equations", basis),
         ("min_distance", count.clone()),
-        ("covering_radius", count),
         ("self_dual", Type::optional(Type::Bool)),
     ]);
-    native("code", vec![words], ty, |call| {
-        let words: Vec<Word> = call.arg(0).items().map(Item::word).collect();
-        let (code, out) = (theory::code::describe(&words, call.watch)?, &mut call.out);
-        let linear = code.structure.as_ref();
-        out.words(&[code.size, linear.is_some().into()]);
-        out.list(code.weights.len(), 1)?.words(&code.weights);
-        out.optional(linear.map(|code| code.dimension.into()), 1, Out::int);
-        optional_list(out, linear.map(|code| &code.basis[..]), 2, |out, word| out.word(*word))?;
-        optional_list(out, linear.map(|code| &code.equations[..]), 2, |out, word| out.word(*word))?;
-        out.optional(linear.and_then(|code| code.min_distance).map(i64::from), 1, Out::int);
-        out.optional(linear.map(|code| code.covering_radius.into()), 1, Out::int);
-        out.optional(linear.map(|code| code.self_dual), 1, Out::bool);
+    let mut lets = Lets::default();
+    let code = lets.bind(native("code", vec![words], ty.clone(), describe_code));
+    let Type::Record(names) = &ty else { return code };
+    let mut fields: Vec<_> = names.iter().map(|field| &*field.0).zip(code.parts()).collect();
+    // It can take far longer than the rest, so it is a node of its own, which reading another field leaves out.
+    let radius = native("covering radius", vec![fields[4].1.clone(), fields[2].1.len()], count, |call| {
+        let basis = call.arg(0).content().map(|basis| basis.items().map(|word| word.word().bits).collect::<Vec<_>>());
+        let radius = basis.map(|basis| covering_radius(&basis, call.arg(1).int() as u32 - 1, call.watch));
+        call.out.optional(radius.transpose()?.map(i64::from), 1, Out::int);
         Ok(())
-    })
+    });
+    fields.insert(7, ("covering_radius", radius));
+    lets.around(record(fields))
+}
+
+fn describe_code(call: &mut Call<'_>) -> Result<()> {
+    let words: Vec<Word> = call.arg(0).items().map(Item::word).collect();
+    let (code, out) = (theory::code::describe(&words, call.watch)?, &mut call.out);
+    let linear = code.structure.as_ref();
+    out.words(&[code.size, linear.is_some().into()]);
+    out.list(code.weights.len(), 1)?.words(&code.weights);
+    out.optional(linear.map(|code| code.dimension.into()), 1, Out::int);
+    optional_list(out, linear.map(|code| &code.basis[..]), 2, |out, word| out.word(*word))?;
+    optional_list(out, linear.map(|code| &code.equations[..]), 2, |out, word| out.word(*word))?;
+    out.optional(linear.and_then(|code| code.min_distance).map(i64::from), 1, Out::int);
+    out.optional(linear.map(|code| code.self_dual), 1, Out::bool);
+    Ok(())
 }
 
 /// The entries of a tally of pairs: the two and their count.
@@ -95,7 +108,7 @@ pub fn decides(tally: Ir) -> Ir {
         ("errors", Type::Int),
     ]);
     native("decides", vec![tally], ty, |call| {
-        let (mut classes, mut mixed, mut errors) = (0, Vec::new(), 0);
+        let (mut classes, mut mixed, mut errors) = (0, (0, Vec::new()), 0);
         let mut entries = entries(call.arg(0)).peekable();
         while let Some((key, _, first)) = entries.next() {
             let (mut rows, mut commonest) = (first, first);
@@ -103,16 +116,18 @@ pub fn decides(tally: Ir) -> Ir {
                 (rows, commonest) = (rows + count, commonest.max(count));
             }
             if rows > commonest {
-                memory::reserve(&mut mixed, 1)?;
-                mixed.push(key);
+                memory::reserve(&mut mixed.1, key.words.len())?;
+                mixed.1.extend_from_slice(key.words);
+                mixed.0 += 1;
             }
             (classes, errors) = (classes + 1, errors + rows - commonest);
         }
-        mixed.sort_unstable_by(|a, b| a.order(*b, call.values));
-        call.out.optional((classes > 0).then_some(mixed.is_empty()), 1, Out::bool);
+        let (ty, flat) = (call.ty().parts().nth(2).unwrap_or(&Type::Nothing), [mixed.1.as_ptr() as u64, mixed.0]);
+        let keys = Item::new(ty, &flat);
+        call.out.optional((classes > 0).then_some(keys.len() == 0), 1, Out::bool);
         call.out.int(classes);
-        let mut list = call.out.list(mixed.len(), mixed.first().map_or(0, |key| key.words.len()))?;
-        mixed.iter().for_each(|key| list.words(key.words));
+        let mut list = call.out.list(keys.len(), ty.item().map_or(0, |key| key.width()))?;
+        listing_order(keys, false, call.values)?.iter().for_each(|&place| list.words(keys.get(place as usize).words));
         call.out.int(errors);
         Ok(())
     })

@@ -1,14 +1,18 @@
-//! Code that builds a list in the arena.
+//! Code that builds a list in the arena, item by item.
 
 use cranelift_codegen::ir::{InstBuilder, Value, condcodes::IntCC};
 use cranelift_frontend::Variable;
 
 use super::emit::{Emitter, Words};
+use super::join::has_known_length;
 use super::streams::{Counted, Tidy};
 use crate::data::Type;
 use crate::expr::callbacks;
 use crate::expr::ir::{Node, Op};
 use crate::limits::deeper;
+
+/// The items that a growing list takes room for beyond its need.
+const SPARE: i64 = 12;
 
 /// A list under construction in the arena.
 #[derive(Clone, Copy)]
@@ -24,6 +28,9 @@ impl Emitter<'_> {
     /// Builds a list.
     pub fn collect(&mut self, node: &Node) -> Words {
         let item = node.ty.item().unwrap_or(Type::Nothing);
+        if has_known_length(node) {
+            return self.join(node, item.width());
+        }
         let zero = self.int(0);
         let [start, len, capacity] = [(); 3].map(|()| self.variable(zero));
         let inner =
@@ -35,7 +42,14 @@ impl Emitter<'_> {
             _ => Tidy::Unless(if item.is_inline() { capacity } else { len }),
         };
         self.append(node, Growing { start, len, capacity, width: item.width(), tidy });
-        vec![self.code.use_var(start), self.code.use_var(len)]
+        let [start, len, capacity] = [start, len, capacity].map(|variable| self.code.use_var(variable));
+        // The arena's latest list gives back the room that it did not fill.
+        let ([end, filled], next) =
+            ([capacity, len].map(|count| self.address(start, count, item.width())), self.mark()[0]);
+        let is_latest = self.code.ins().icmp(IntCC::Equal, end, next);
+        let next = self.code.ins().select(is_latest, filled, next);
+        self.release(&[next]);
+        vec![start, len]
     }
 
     fn append(&mut self, node: &Node, list: Growing) {
@@ -84,7 +98,15 @@ impl Emitter<'_> {
             _ => {
                 let (source, count) = self.counted(node);
                 self.reserve(node, list, count);
-                self.visit(node, &source, count, Tidy::Never, &mut |this, words, _| this.push(list, &words));
+                let Counted::Stored { start: from, .. } = source else {
+                    return self
+                        .visit(node, &source, count, Tidy::Never, &mut |this, words, _| this.push(list, &words));
+                };
+                let (start, len) = (self.code.use_var(list.start), self.code.use_var(list.len));
+                let to = self.address(start, len, list.width);
+                self.copy(node, [from, count], list.width, to);
+                let len = self.code.ins().iadd(len, count);
+                self.code.def_var(list.len, len);
             }
         });
     }
@@ -128,21 +150,19 @@ impl Emitter<'_> {
         let (lacking, on_top, elsewhere, done) = (self.block(0), self.block(0), self.cold_block(), self.block(0));
         self.code.ins().brif(short, lacking, &[], done, &[]);
 
-        // A new list, or the arena's latest, takes just what it lacks without a call. Most lists are small and new.
+        // A new list, or the arena's latest, takes what it lacks and a little more without a call.
         self.code.switch_to_block(lacking);
         let mark = self.mark();
-        let (next, free) = (mark[0], self.code.ins().isub(mark[1], mark[0]));
+        let (next, more_with_spare) = (mark[0], self.code.ins().iadd_imm_s(more, SPARE));
         let base = self.code.ins().select(capacity, start, next);
         let end = self.address(base, capacity, list.width);
-        let item_bytes = self.int(8 * list.width.max(1) as i64);
-        let items_free = self.code.ins().udiv(free, item_bytes);
         let is_latest = self.code.ins().icmp(IntCC::Equal, end, next);
-        let fits = self.code.ins().icmp(IntCC::UnsignedLessThanOrEqual, more, items_free);
+        let fits = self.fits(&mark, more_with_spare, list.width);
         let extends = self.code.ins().band(is_latest, fits);
         self.code.ins().brif(extends, on_top, &[], elsewhere, &[]);
 
         self.code.switch_to_block(on_top);
-        let wanted = self.code.ins().iadd(len, more);
+        let wanted = self.code.ins().iadd(len, more_with_spare);
         let end = self.address(base, wanted, list.width);
         self.release(&[end]);
         self.code.def_var(list.start, base);

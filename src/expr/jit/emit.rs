@@ -6,8 +6,8 @@ use std::mem::offset_of;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{
-    AbiParam, Block, BlockArg, InstBuilder, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData, StackSlotKind,
-    Value,
+    AbiParam, Block, BlockArg, InstBuilder, InstructionData, MemFlagsData, Opcode, SigRef, Signature, StackSlot,
+    StackSlotData, StackSlotKind, Value,
 };
 use cranelift_frontend::{FunctionBuilder, Variable};
 
@@ -350,6 +350,14 @@ impl Emitter<'_> {
 
     pub fn int(&mut self, number: i64) -> Value {
         self.code.ins().iconst(I64, number)
+    }
+
+    pub fn constant_of(&self, value: Value) -> Option<i64> {
+        let flow = &self.code.func.dfg;
+        match flow.insts[flow.value_def(value).inst()?] {
+            InstructionData::UnaryImm { opcode: Opcode::Iconst, imm } => Some(imm.bits()),
+            _ => None,
+        }
     }
 
     pub fn variable(&mut self, first: Value) -> Variable {

@@ -6,6 +6,7 @@
 mod arithmetic;
 mod collect;
 mod emit;
+mod join;
 mod streams;
 mod unrolled;
 

@@ -164,23 +164,25 @@ impl<'a> Emitter<'a> {
         {
             return self.unroll(node, start, len, width, tidy, body);
         }
-        let zero = self.int(0);
-        let counter = self.variable(zero);
-        let mut run = |this: &mut Self, end: Value| {
-            this.repeat(counter, end, |this, place| {
-                let item = match *source {
-                    Counted::Range { start, step } => {
-                        let offset = this.code.ins().imul(step, place);
-                        vec![this.code.ins().iadd(start, offset)]
-                    }
-                    Counted::Stored { start, width } => {
-                        let address = this.address(start, place, width);
-                        this.load(address, 0, width)
-                    }
-                };
-                this.tidily(node, tidy, |this| body(this, item, place));
-            });
+        let mut step = |this: &mut Self, place: Value| {
+            let item = match *source {
+                Counted::Range { start, step } => {
+                    let offset = this.code.ins().imul(step, place);
+                    vec![this.code.ins().iadd(start, offset)]
+                }
+                Counted::Stored { start, width } => {
+                    let address = this.address(start, place, width);
+                    this.load(address, 0, width)
+                }
+            };
+            this.tidily(node, tidy, |this| body(this, item, place));
         };
+        let zero = self.int(0);
+        // As over a character of text.
+        if self.constant_of(count) == Some(1) {
+            return step(self, zero);
+        }
+        let counter = self.variable(zero);
         // The loop goes in stretches that are paid for in advance, so that its steps need not look at the watch.
         let (top, after) = (self.code.create_block(), self.code.create_block());
         self.jump(top, &[]);
@@ -190,7 +192,7 @@ impl<'a> Emitter<'a> {
         let stretch = self.code.ins().smin(left, most);
         self.burn(node, stretch);
         let end = self.code.ins().iadd(place, stretch);
-        run(self, end);
+        self.repeat(counter, end, step);
         let more = self.code.ins().icmp(IntCC::SignedLessThan, end, count);
         self.code.ins().brif(more, top, &[], after, &[]);
         self.code.switch_to_block(after);
@@ -257,7 +259,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Pays for `steps` loop steps, and looks at the watch when the fuel runs out.
-    fn burn(&mut self, node: &Node, steps: Value) {
+    pub fn burn(&mut self, node: &Node, steps: Value) {
         let fuel = self.field(offset_of!(Frame, fuel));
         let left = self.code.ins().isub(fuel, steps);
         self.store(self.frame, offset_of!(Frame, fuel) / 8, &[left]);

@@ -1,13 +1,11 @@
 //! Direct indexing, for positions that fill a box.
 
-use std::sync::atomic::{AtomicU32, Ordering::Acquire};
-
 use multiversion::multiversion;
 
 use super::alphabet::Alphabet;
+use super::cell::{Cell, UNSOLVED, all_solved};
 use super::spelling::{Batch, sequence};
-use super::table::{UNSOLVED, all_solved};
-use crate::limits::{Result, memory};
+use crate::limits::Result;
 
 /// The values that the symbol at one place takes.
 #[derive(Clone, Copy)]
@@ -28,7 +26,7 @@ pub enum Extent {
     /// One symbol from each axis.
     Axes(Vec<Axis>),
     /// Up to this many symbols.
-    Strings(Box<Alphabet>, usize),
+    Strings(Alphabet, usize),
 }
 
 impl Extent {
@@ -43,8 +41,7 @@ impl Extent {
     fn index(&self, symbols: &[u64]) -> u32 {
         match self {
             Self::Axes(axes) => index(axes, symbols),
-            Self::Strings(_, longest) if symbols.len() > *longest => OUTSIDE,
-            Self::Strings(alphabet, _) => alphabet.rank(symbols).map_or(OUTSIDE, |rank| rank as u32),
+            Self::Strings(alphabet, longest) => rank(alphabet, *longest, symbols),
         }
     }
 }
@@ -55,17 +52,16 @@ pub const OUTSIDE: u32 = u32::MAX;
 /// A number for each position of an extent.
 pub struct Grid {
     extent: Extent,
-    cells: Vec<AtomicU32>,
+    cells: Box<[Cell]>,
 }
 
 impl Grid {
     pub fn new(extent: &Extent) -> Result<Self> {
-        memory::afford(4 * extent.volume())?;
-        Ok(Self { extent: extent.clone(), cells: (0..extent.volume()).map(|_| AtomicU32::new(UNSOLVED)).collect() })
+        Ok(Self { extent: extent.clone(), cells: Cell::many(extent.volume())? })
     }
 
     #[inline]
-    pub fn cell(&self, symbols: &[u64]) -> Option<&AtomicU32> {
+    pub fn cell(&self, symbols: &[u64]) -> Option<&Cell> {
         self.cells.get(self.extent.index(symbols) as usize)
     }
 
@@ -77,6 +73,9 @@ impl Grid {
             Extent::Axes(axes) if let Some(axes) = axes.as_array::<2>() => self.read_box(axes, batch, first, numbers),
             Extent::Axes(axes) if let Some(axes) = axes.as_array::<3>() => self.read_box(axes, batch, first, numbers),
             Extent::Axes(axes) if let Some(axes) = axes.as_array::<4>() => self.read_box(axes, batch, first, numbers),
+            Extent::Strings(alphabet, longest) if let Batch::Sequences(all) = batch => {
+                self.look_up(all[first..].iter().map(|flat| rank(alphabet, *longest, sequence(flat))), numbers)
+            }
             _ => self.read_any(batch, first, numbers),
         }
     }
@@ -114,13 +113,11 @@ impl Grid {
         }
         let numbers = &mut numbers[..count];
         if largest as usize >= cells.len() {
-            numbers
-                .iter_mut()
-                .for_each(|number| *number = cells.get(*number as usize).map_or(UNSOLVED, |cell| cell.load(Acquire)));
+            numbers.iter_mut().for_each(|number| *number = cells.get(*number as usize).map_or(UNSOLVED, Cell::get));
             return false;
         }
         // SAFETY: the largest index has just been checked.
-        numbers.iter_mut().for_each(|number| *number = unsafe { cells.get_unchecked(*number as usize) }.load(Acquire));
+        numbers.iter_mut().for_each(|number| *number = unsafe { cells.get_unchecked(*number as usize) }.get());
         all_solved(numbers)
     }
 }
@@ -143,4 +140,9 @@ fn index(axes: &[Axis], symbols: &[u64]) -> u32 {
         index = index.wrapping_mul(axis.len as u32).wrapping_add(offset as u32);
     }
     if inside { index } else { OUTSIDE }
+}
+
+#[inline(always)]
+fn rank(alphabet: &Alphabet, longest: usize, symbols: &[u64]) -> u32 {
+    alphabet.rank(symbols).filter(|_| symbols.len() <= longest).map_or(OUTSIDE, |rank| rank as u32)
 }

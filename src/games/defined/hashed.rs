@@ -4,8 +4,8 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::*};
 
+use super::cell::{Cell, UNSOLVED};
 use super::keys::{Key, LONG};
-use super::table::UNSOLVED;
 use crate::limits::{Result, fail, memory};
 use crate::theory::tables::Padded;
 
@@ -22,7 +22,7 @@ pub struct Hashed {
 struct Entry {
     /// 0 if free; a short key; or `LONG`, some of the hash and where the key starts in `long_keys`.
     key: AtomicU64,
-    number: AtomicU32,
+    number: Cell,
     /// For growing.
     hash: AtomicU32,
 }
@@ -54,7 +54,7 @@ impl Hashed {
             let read = |place: usize| {
                 let entry = &entries[place & mask];
                 let is_it = (entry.key.load(Relaxed) == key.word) & !key.is_long();
-                select_unpredictable(is_it, entry.number.load(Acquire), UNSOLVED)
+                select_unpredictable(is_it, entry.number.get(), UNSOLVED)
             };
             *number = read(key.hash as usize) & read((key.hash as usize).wrapping_add(1));
         }
@@ -63,7 +63,7 @@ impl Hashed {
     /// The table must have been grown.
     #[inline(always)]
     pub fn get(&self, key: Key, long: &[u64]) -> u32 {
-        self.probe(key, long).map_or(UNSOLVED, |entry| entry.number.load(Acquire))
+        self.probe(key, long).map_or(UNSOLVED, |entry| entry.number.get())
     }
 
     /// The key's entry, or else the free one that would take it.
@@ -92,7 +92,7 @@ impl Hashed {
 
     /// The key's number, added as unsolved if need be; or `None` if the table must grow first.
     #[inline]
-    pub fn cell(&self, key: Key, long: &[u64], room: &mut Room) -> Option<&AtomicU32> {
+    pub fn cell(&self, key: Key, long: &[u64], room: &mut Room) -> Option<&Cell> {
         let words = key.words(long);
         if room.entries == 0 || room.long_keys.len() < words.len() {
             self.ask(room, words.len())?;
@@ -149,7 +149,7 @@ impl Hashed {
             fail!("the game has more than {} positions", self.capacity());
         }
         memory::afford((len * size_of::<Entry>()) as u64)?;
-        let free = |_| Entry { key: 0.into(), number: UNSOLVED.into(), hash: 0.into() };
+        let free = |_| Entry { key: 0.into(), number: Cell::default(), hash: 0.into() };
         for mut entry in std::mem::replace(&mut self.entries, (0..len).map(free).collect()) {
             if *entry.key.get_mut() != 0 {
                 let mut place = *entry.hash.get_mut() as usize & (len - 1);

@@ -28,7 +28,6 @@ impl Layout {
             for (span, &symbol) in spans.iter_mut().zip(symbols) {
                 *span = (span.0.min(symbol as i64), span.1.max(symbol as i64));
             }
-            true
         })?;
         let (count, longest) = (rows.len() as u64, spans.len());
         let (least, most) = spans.iter().fold((0, 0), |all, span| (all.0.min(span.0), all.1.max(span.1)));
@@ -41,15 +40,17 @@ impl Layout {
         let axes = Some(axes).filter(|_| shortest == longest);
 
         let is_plain_box = longest <= 4 && axes.as_ref().is_some_and(|axes| fills(axes, count));
-        let mut alphabet = Alphabet::empty(least, most).filter(|_| !is_plain_box);
-        if let Some(letters) = &mut alphabet
-            && !each_row(rows, spelling, watch, |symbols| symbols.iter().all(|&symbol| letters.add(symbol)))?
-        {
-            alphabet = None;
+        let mut alphabet = None;
+        if !is_plain_box && most.abs_diff(least) < Alphabet::SPAN {
+            let mut present = [false; Alphabet::SPAN as usize];
+            each_row(rows, spelling, watch, |symbols| {
+                symbols.iter().for_each(|symbol| present[usize::from(symbol.wrapping_sub(least as u64) as u8)] = true);
+            })?;
+            alphabet = Alphabet::new(least, &present);
         }
         // A few rows may not show the symbols that moves bring in.
         let letters = alphabet.clone().filter(|_| count >= 256);
-        let strings = letters.map(|letters| Extent::Strings(Box::new(letters), longest));
+        let strings = letters.map(|letters| Extent::Strings(letters, longest));
         let extent = match (axes, strings) {
             // Strings also hold the parts that a row splits into, which is worth some room.
             (Some(axes), Some(strings)) if axes.volume() < strings.volume() / 2 => Some(axes),
@@ -68,17 +69,15 @@ fn fills(extent: &Extent, positions: u64) -> bool {
     extent.volume() / SPARSEST <= positions && extent.volume() < OUTSIDE.into()
 }
 
-/// Shows `visit` each row's symbols for as long as it agrees, and says whether it always did.
-fn each_row(rows: Item<'_>, spelling: &Spelling, watch: &Watch, mut visit: impl FnMut(&[u64]) -> bool) -> Result<bool> {
+/// Shows `visit` each row's symbols.
+fn each_row(rows: Item<'_>, spelling: &Spelling, watch: &Watch, mut visit: impl FnMut(&[u64])) -> Result<()> {
     let (mut folds, words) = (Folds::default(), rows.body());
     for row in 0..rows.len() {
         let symbols = spelling.symbols(&words[row * spelling.width..][..spelling.width], &mut folds)?;
         if row % 4096 == 4095 || symbols.len() > 4096 {
             watch.check()?;
         }
-        if !visit(symbols) {
-            return Ok(false);
-        }
+        visit(symbols);
     }
-    Ok(true)
+    Ok(())
 }

@@ -4,6 +4,7 @@
 //! depth first on stacks of their own, and share a `Table`, which knows a position by its *symbols*.
 
 mod alphabet;
+mod cell;
 mod grid;
 mod hashed;
 mod impartial;

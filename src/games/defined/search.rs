@@ -5,9 +5,10 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::RwLock;
 use smallvec::SmallVec;
 
+use super::cell::BUSY;
 use super::layout::Layout;
 use super::spelling::{Folds, Spelling};
-use super::table::{BUSY, CHUNK, Scratch, Table};
+use super::table::{CHUNK, Scratch, Table};
 use super::trail::Trail;
 use super::walker::Walker;
 use super::{MoveRule, team};

@@ -1,12 +1,10 @@
 //! The numbers of positions: in a grid where the positions fill a box, and hashed otherwise.
-//!
-//! A number may be the handle of a value that its thread has just made, so stores release and loads acquire.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::*;
 
 use multiversion::multiversion;
 
+use super::cell::{BUSY, Cell, UNSOLVED, all_solved};
 use super::grid::Grid;
 use super::hashed::{Hashed, Room};
 use super::keys::Key;
@@ -14,18 +12,8 @@ use super::layout::Layout;
 use super::spelling::Batch;
 use crate::limits::Result;
 
-/// What a position reads as before it has a number. A cell only ever falls: from `UNSOLVED`, perhaps to `BUSY`.
-pub const UNSOLVED: u32 = u32::MAX;
-/// Some thread has started on it. This is a hint and no more: that thread may have given up.
-pub const BUSY: u32 = u32::MAX - 1;
-
 /// The most positions that are looked up together.
 pub const CHUNK: usize = 256;
-
-#[inline(always)]
-pub fn all_solved(numbers: &[u32]) -> bool {
-    numbers.iter().fold(0, |most, &number| most.max(number)) < BUSY
-}
 
 /// One thread's working memory for a table.
 #[derive(Default)]
@@ -52,7 +40,7 @@ impl Table {
 
     #[inline]
     pub fn get(&self, symbols: &[u64], scratch: &mut Scratch) -> u32 {
-        let number = self.grid.as_ref().and_then(|grid| grid.cell(symbols)).map_or(UNSOLVED, |cell| cell.load(Acquire));
+        let number = self.grid.as_ref().and_then(|grid| grid.cell(symbols)).map_or(UNSOLVED, Cell::get);
         if number < BUSY || self.hashed.capacity() == 0 {
             return number;
         }
@@ -86,9 +74,9 @@ impl Table {
         };
         let cell = self.grid.as_ref().and_then(|grid| grid.cell(symbols)).or_else(hashed)?;
         if number == BUSY {
-            return Some(cell.fetch_min(BUSY, Relaxed) == UNSOLVED);
+            return Some(cell.claim());
         }
-        cell.store(number, Release);
+        cell.set(number);
         Some(true)
     }
 
@@ -128,7 +116,7 @@ fn read_hashed(table: &Table, batch: &Batch<'_>, first: usize, numbers: &mut [u3
     for ((place, &key), number) in (first..).zip(&*keys).zip(numbers).filter(|(_, number)| **number >= BUSY) {
         *number = hashed.get(key, long);
         if let Some(cell) = grid.as_ref().filter(|_| *number < BUSY).and_then(|grid| grid.cell(batch.get(place))) {
-            cell.store(*number, Release);
+            cell.set(*number);
         }
     }
 }

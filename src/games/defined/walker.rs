@@ -6,10 +6,11 @@
 use parking_lot::RwLockReadGuard;
 use smallvec::SmallVec;
 
+use super::cell::BUSY;
 use super::search::{Moves, Search, Valuation};
 use super::spelling::Folds;
 use super::stack::Stack;
-use super::table::{BUSY, CHUNK, Scratch, Table};
+use super::table::{CHUNK, Scratch, Table};
 use crate::games::Caller;
 use crate::limits::{Fault, Result, fail, memory};
 
@@ -22,6 +23,8 @@ pub struct Effort {
     pub spent: u64,
     /// The part that went on waiting for another thread, or on doing its work again.
     pub wasted: u64,
+    /// The length of the line of play at the time of the report.
+    pub depth: u64,
 }
 
 /// The effort that a position takes besides its options, and the effort between two reports.
@@ -122,7 +125,11 @@ impl<'a> Walker<'a> {
     fn report(&mut self, table: &mut Guard<'_>, pace: Pace<'_>) -> Result<bool> {
         // Another thread may be waiting to grow the table.
         RwLockReadGuard::bump(table);
-        if self.effort.spent < PER_REPORT { Ok(true) } else { pace(std::mem::take(&mut self.effort)) }
+        if self.effort.spent < PER_REPORT {
+            Ok(true)
+        } else {
+            pace(Effort { depth: self.stack.frames.len() as u64, ..std::mem::take(&mut self.effort) })
+        }
     }
 
     /// Fills the top frame. For each rule: the number of its moves that split, the number of positions that they all
@@ -142,10 +149,11 @@ impl<'a> Walker<'a> {
                 let moves = moves.body().as_chunks::<2>().0;
                 let count = moves.iter().map(|leaves| leaves[1] as usize).fold(0, usize::saturating_add);
                 stack.numbers.extend(moves.iter().map(|leaves| leaves[1] as u32));
-                parts.clear();
-                memory::reserve(parts, count.saturating_mul(spelling.width))?;
-                moves.iter().for_each(|leaves| spelling.listed(leaves).iter().for_each(|&word| parts.push(word)));
-                (&parts[..], count)
+                let len = count.saturating_mul(spelling.width);
+                memory::reserve(parts, len.saturating_sub(parts.len()))?;
+                parts.resize(parts.len().max(len), 0);
+                join(moves.iter().map(|leaves| spelling.listed(leaves)), parts);
+                (&parts[..len], count)
             } else {
                 (spelling.listed(moves.words), moves.len())
             };
@@ -271,5 +279,19 @@ impl<'a> Walker<'a> {
             let lock = RwLockReadGuard::rwlock(table);
             RwLockReadGuard::unlocked(table, || lock.write().grow(&self.scratch))?;
         }
+    }
+}
+
+/// Writes slices end to end. Most moves leave two parts, and those sizes are copied without a call.
+#[inline]
+fn join<'a>(slices: impl Iterator<Item = &'a [u64]>, mut out: &mut [u64]) {
+    for slice in slices {
+        let (now, later) = out.split_at_mut(slice.len());
+        match slice.len() {
+            2 => now[..2].copy_from_slice(&slice[..2]),
+            4 => now[..4].copy_from_slice(&slice[..4]),
+            _ => now.iter_mut().zip(slice).for_each(|(word, &own)| *word = own),
+        }
+        out = later;
     }
 }

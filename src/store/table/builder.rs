@@ -44,10 +44,18 @@ impl Builder {
     }
 
     /// Adds the next datum, widened to the column's type.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, tokens: &mut Tokens<'_>) {
         let token = tokens.token();
-        self.valid.push(token != Token::None);
+        self.valid.push(!matches!(token, Token::None));
+        match (token, &mut self.values) {
+            (Token::Int(number), Values::Int(numbers)) => numbers.push(number),
+            (Token::Bool(truth), Values::Bool(truths)) => truths.push(truth),
+            _ => self.push_other(token, tokens),
+        }
+    }
+
+    fn push_other(&mut self, token: Token<'_>, tokens: &mut Tokens<'_>) {
         let number = match token {
             Token::Int(number) => Fraction::from(number),
             Token::Fraction(number) => number,
@@ -111,7 +119,9 @@ impl Builder {
                 Data::Struct(StructArray::new(dtype, rows, arrays, valid), parts)
             }
         };
-        Column { name: name.to_owned(), ty: self.ty, rounded, data }
+        let mut column = Column::new(name, self.ty, data);
+        column.rounded = rounded;
+        column
     }
 }
 

@@ -1,8 +1,11 @@
 //! One column of results, and its values as numbers, text and JSON.
 
 use std::fmt::{self, Write};
+use std::ops::Range;
+use std::sync::Arc;
 
-use polars_arrow::array::Utf8ViewArray;
+use polars_arrow::array::builder::{ShareStrategy, make_builder};
+use polars_arrow::array::{Array, Utf8ViewArray};
 use serde_json::Value as Json;
 
 use super::builder::Builder;
@@ -18,7 +21,11 @@ pub struct Column {
     pub ty: Type,
     /// Whether it has a fraction that its float does not determine. Its fractions then print as decimals.
     pub rounded: bool,
+    /// A value for each row, unless there are `runs`.
     pub(in crate::store) data: Data,
+    /// In a statistic's own table, a parameter is held once for each cell. These are the rows at which the cells start,
+    /// and then where the last ends.
+    runs: Option<Arc<[usize]>>,
 }
 
 fn item_type(list: &Type) -> &Type {
@@ -26,6 +33,10 @@ fn item_type(list: &Type) -> &Type {
 }
 
 impl Column {
+    pub(super) fn new(name: &str, ty: Type, data: Data) -> Self {
+        Self { name: name.to_owned(), ty, rounded: false, data, runs: None }
+    }
+
     pub(in crate::store) fn build<'a>(
         name: &str,
         ty: &Type,
@@ -42,25 +53,51 @@ impl Column {
 
     pub(in crate::store) fn of_text(name: &str, texts: impl Iterator<Item = Option<impl AsRef<str>>>) -> Self {
         let texts = polars_arrow::array::MutablePlString::from_iterator(texts).freeze();
-        Self { name: name.to_owned(), ty: Type::Text, rounded: false, data: Data::Text(texts) }
+        Self::new(name, Type::Text, Data::Text(texts))
     }
 
     pub(in crate::store) fn of_no_text(name: &str, rows: usize) -> Self {
-        let data = Data::Text(Utf8ViewArray::new_null(arrow_type(&Type::Text), rows));
-        Self { name: name.to_owned(), ty: Type::Text, rounded: false, data }
+        Self::new(name, Type::Text, Data::Text(Utf8ViewArray::new_null(arrow_type(&Type::Text), rows)))
+    }
+
+    /// Each value, from one of `starts` to the next.
+    pub(in crate::store) fn repeated(&self, starts: &Arc<[usize]>) -> Self {
+        Self { runs: Some(starts.clone()), ..self.clone() }
+    }
+
+    /// Where in `data` a row's value is.
+    #[inline]
+    pub(super) fn place(&self, row: usize) -> usize {
+        self.runs.as_ref().map_or(row, |starts| starts.partition_point(|&start| start <= row) - 1)
+    }
+
+    /// Some rows as an array.
+    pub(super) fn array(&self, rows: Range<usize>) -> Box<dyn Array> {
+        let array = self.data.array();
+        let Some(starts) = &self.runs else { return array.sliced(rows.start, rows.len()) };
+        let mut builder = make_builder(array.dtype());
+        for (place, run) in
+            starts.windows(2).enumerate().skip(self.place(rows.start)).take_while(|run| run.1[0] < rows.end)
+        {
+            let len = run[1].min(rows.end) - run[0].max(rows.start);
+            builder.subslice_extend_each_repeated(array, place, 1, len, ShareStrategy::Always);
+        }
+        builder.freeze_reset()
     }
 
     pub fn len(&self) -> usize {
-        self.data.array().len()
+        self.runs.as_ref().map_or(self.data.array().len(), |starts| starts[starts.len() - 1])
     }
 
     pub fn is_none(&self, row: usize) -> bool {
-        self.data.is_null(row)
+        self.data.is_null(self.place(row))
     }
 
     /// Whether every row holds the same value.
     pub fn is_constant(&self) -> bool {
-        (1..self.len()).all(|row| self.data.same(0, &self.data, row))
+        let is_shown = |place: &usize| self.runs.as_ref().is_none_or(|starts| starts[*place] < starts[place + 1]);
+        let mut places = (0..self.data.array().len()).filter(is_shown);
+        places.next().is_none_or(|first| places.all(|place| self.data.same(first, &self.data, place)))
     }
 
     /// Whether it holds integers or fractions.
@@ -70,8 +107,9 @@ impl Column {
 
     /// An integer or a fraction, or a bool as 0 or 1.
     pub fn number(&self, row: usize) -> Option<f64> {
+        let row = self.place(row);
         match &self.data {
-            _ if self.is_none(row) => None,
+            data if data.is_null(row) => None,
             Data::Bool(array) => Some(u8::from(array.value(row)).into()),
             Data::Int(array) => Some(array.value(row) as f64),
             Data::Float(array) => Some(array.value(row)),
@@ -85,12 +123,12 @@ impl Column {
 
     /// A text, a word or a partizan value.
     pub fn str(&self, row: usize) -> Option<&str> {
-        if let Data::Text(array) = &self.data { (!self.is_none(row)).then(|| array.value(row)) } else { None }
+        if let Data::Text(array) = &self.data { array.get(self.place(row)) } else { None }
     }
 
     /// In a rounded column a fraction is only close.
     pub fn value(&self, row: usize) -> Value {
-        value(&self.data, &self.ty, row)
+        value(&self.data, &self.ty, self.place(row))
     }
 
     /// As an expression would spell it, except that a text has no quotes.
@@ -103,7 +141,7 @@ impl Column {
         let mut out = Bounded { text: String::new(), room: most };
         let written = match self.str(row) {
             Some(text) => out.write_str(text),
-            None => self.write(&self.data, &self.ty, row, &mut out),
+            None => self.write(&self.data, &self.ty, self.place(row), &mut out),
         };
         if written.is_err() {
             out.text.pop();
@@ -114,15 +152,15 @@ impl Column {
 
     /// As Parquet holds it: a fraction is a float.
     pub fn json(&self, row: usize) -> Json {
-        json(&self.data, &self.ty, row)
+        json(&self.data, &self.ty, self.place(row))
     }
 
     /// The items of all its lists as a column, and the rows of it that `row` takes.
-    pub fn items(&self, row: usize) -> Option<(Self, std::ops::Range<usize>)> {
+    pub fn items(&self, row: usize) -> Option<(Self, Range<usize>)> {
         let Data::List(lists, items) = &self.data else { return None };
         let column =
-            Self { name: self.name.clone(), ty: item_type(&self.ty).clone(), data: (**items).clone(), ..*self };
-        (!self.is_none(row)).then(|| (column, span(lists, row)))
+            Self { rounded: self.rounded, ..Self::new(&self.name, item_type(&self.ty).clone(), (**items).clone()) };
+        (!self.is_none(row)).then(|| (column, span(lists, self.place(row))))
     }
 
     /// This column and `other` in forms that can be compared: as they are, or as text if their types differ.

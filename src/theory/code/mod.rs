@@ -7,6 +7,8 @@ mod tests;
 
 pub use cosets::Cosets;
 
+pub use radius::covering_radius;
+
 use super::Word;
 use crate::limits::{Result, Watch, fail};
 
@@ -28,7 +30,6 @@ pub struct Linear {
     pub equations: Vec<Word>,
     /// `None` for the zero code.
     pub min_distance: Option<u32>,
-    pub covering_radius: u32,
     pub self_dual: bool,
 }
 
@@ -55,21 +56,20 @@ pub fn describe(words: &[Word], watch: &Watch) -> Result<Code> {
             }
         }
     }
-    let structure = linear.then(|| structure(&span, len, &weights, watch)).transpose()?;
+    let structure = linear.then(|| structure(&span, len, &weights));
     Ok(Code { size, weights, structure })
 }
 
-fn structure(span: &Span, len: u32, weights: &[u64], watch: &Watch) -> Result<Linear> {
+fn structure(span: &Span, len: u32, weights: &[u64]) -> Linear {
     let words = |span: &Span| span.rows.iter().map(|&bits| Word { bits, len }).collect::<Vec<_>>();
     let (basis, equations) = (words(span), words(&span.dual(len)));
-    Ok(Linear {
+    Linear {
         dimension: basis.len() as u32,
         min_distance: (1..=len).find(|&weight| weights[weight as usize] > 0),
-        covering_radius: radius::covering_radius(&span.rows, len, watch)?,
         self_dual: basis == equations,
         basis,
         equations,
-    })
+    }
 }
 
 /// A subspace, as a basis in reduced row echelon form.

@@ -14,13 +14,19 @@ fn linear(rows: &[u64], len: u32) -> Linear {
     describe(&spanned(rows, len), &Watch::default()).unwrap().structure.unwrap()
 }
 
+fn radius(rows: &[u64], len: u32) -> u32 {
+    let basis: Vec<u64> = linear(rows, len).basis.iter().map(|word| word.bits).collect();
+    covering_radius(&basis, len, &Watch::default()).unwrap()
+}
+
 #[test]
 fn the_hamming_code_is_perfect() {
-    let code = linear(&[0b0000111, 0b0011001, 0b0101010, 0b1001011], 7);
+    let rows = [0b0000111, 0b0011001, 0b0101010, 0b1001011];
+    let code = linear(&rows, 7);
     let shown = |words: &[Word]| words.iter().map(Word::to_string).collect::<Vec<_>>();
     assert_eq!(shown(&code.basis), ["1000011", "0100101", "0010110", "0001111"]);
     assert_eq!(shown(&code.equations), ["1010101", "0110011", "0001111"]);
-    assert_eq!((code.min_distance, code.covering_radius, code.self_dual), (Some(3), 1, false));
+    assert_eq!((code.min_distance, radius(&rows, 7), code.self_dual), (Some(3), 1, false));
 }
 
 #[test]
@@ -31,7 +37,7 @@ fn the_radius_agrees_with_its_definition() {
         let rows: Vec<u64> = (0..rng.u32(..6)).map(|_| rng.u64(..1 << len)).collect();
         let words = spanned(&rows, len);
         let distance = |x: u64| words.iter().map(|word| (word.bits ^ x).count_ones()).min().unwrap();
-        assert_eq!(Some(linear(&rows, len).covering_radius), (0..1 << len).map(distance).max());
+        assert_eq!(Some(radius(&rows, len)), (0..1 << len).map(distance).max());
     }
 }
 
@@ -47,10 +53,10 @@ fn the_search_agrees_with_the_table() {
 
 #[test]
 fn few_long_words_need_no_table() {
-    assert_eq!(linear(&[], 64).covering_radius, 64);
-    assert_eq!(linear(&[u64::MAX], 64).covering_radius, 32);
+    assert_eq!(radius(&[], 64), 64);
+    assert_eq!(radius(&[u64::MAX], 64), 32);
     let reed_muller = [0xffff_ffff, 0xffff_0000, 0xff00_ff00, 0xf0f0_f0f0, 0xcccc_cccc, 0xaaaa_aaaa];
-    assert_eq!(linear(&reed_muller, 32).covering_radius, 12);
+    assert_eq!(radius(&reed_muller, 32), 12);
 }
 
 #[test]

@@ -29,6 +29,12 @@ struct Others {
     nanos: f64,
 }
 
+enum Solved<'a> {
+    Table(&'a Table),
+    /// By rank, the positions under one position, in one lane.
+    Under(&'a Ranking, &'a [u32]),
+}
+
 impl Oracle {
     pub fn new(rules: Ruleset, widths: Vec<usize>, cap: usize, watch: Arc<Watch>) -> Self {
         Self { rules, widths, cap, watch, tables: Default::default(), others: Default::default() }
@@ -36,66 +42,83 @@ impl Oracle {
 
     /// The table up to `cap`. The first call solves it, on every thread.
     pub fn table(&self, measure: Measure) -> Result<&Table> {
-        let kept = &self.tables[measure as usize];
-        if let Some(table) = kept.get() {
+        let slot = &self.tables[measure as usize];
+        if let Some(table) = slot.get() {
             return Ok(table);
         }
         let threads = rayon::current_num_threads();
         let table = Table::solve(self.rules, &self.widths, self.cap, measure, threads, &self.watch)?;
-        Ok(kept.get_or_init(|| table))
+        Ok(slot.get_or_init(|| table))
     }
 
     /// A measure of any position.
     pub fn number(&self, lane: usize, heaps: &[usize], measure: Measure) -> Result<u64> {
-        self.consult(lane, heaps, measure, |ranking, number| Ok(number(ranking.rank(heaps))))
+        self.consult(lane, heaps, measure, |solved| match solved {
+            Solved::Table(table) => Ok(table.number(lane, table.ranking.rank(heaps))),
+            Solved::Under(ranking, numbers) => Ok(numbers[ranking.rank(heaps)].into()),
+        })
     }
 
     /// The distinct lost positions one move away, end to end, in listing order.
     pub fn winning_moves(&self, lane: usize, heaps: &[usize]) -> Result<Vec<usize>> {
-        self.consult(lane, heaps, Measure::Lost, |ranking, lost| {
-            let (mut ranks, mut seen) = (Vec::new(), 0u64);
-            if lost(ranking.rank(heaps)) == 0 {
-                Moves::new(ranking, self.rules, self.widths[lane]).list(heaps, &mut |option| {
-                    if lost(option.rank) == 1 {
-                        memory::reserve(&mut ranks, 1)?;
-                        ranks.push(option.rank);
-                    }
-                    seen += 1;
-                    if seen % (1 << 16) == 0 { self.watch.check().map(|()| true) } else { Ok(true) }
-                })?;
+        self.consult(lane, heaps, Measure::Lost, |solved| match solved {
+            Solved::Table(table) => {
+                let bits = table.bits(lane)?;
+                self.lost_options(lane, heaps, &table.ranking, |rank| bits[rank / 64] >> (rank % 64) & 1 == 1)
             }
-            ranks.sort_unstable();
-            ranks.dedup();
-            let mut options = memory::filled(0, (ranks.len() * heaps.len()) as u64)?;
-            for (option, rank) in options.chunks_exact_mut(heaps.len()).zip(ranks) {
-                ranking.unrank(rank, option);
-            }
-            Ok(options)
+            Solved::Under(ranking, numbers) => self.lost_options(lane, heaps, ranking, |rank| numbers[rank] == 1),
         })
     }
 
-    /// Gives `read` the numbers, by rank, of at least the positions that play can reach from `heaps`.
+    fn lost_options(
+        &self,
+        lane: usize,
+        heaps: &[usize],
+        ranking: &Ranking,
+        is_lost: impl Fn(usize) -> bool,
+    ) -> Result<Vec<usize>> {
+        let (mut ranks, mut seen) = (Vec::new(), 0u64);
+        if !is_lost(ranking.rank(heaps)) {
+            Moves::new(ranking, self.rules, self.widths[lane]).list(heaps, &mut |option| {
+                if is_lost(option.rank) {
+                    memory::reserve(&mut ranks, 1)?;
+                    ranks.push(option.rank);
+                }
+                seen += 1;
+                if seen % (1 << 16) == 0 { self.watch.check().map(|()| true) } else { Ok(true) }
+            })?;
+        }
+        ranks.sort_unstable();
+        ranks.dedup();
+        let mut options = memory::filled(0, (ranks.len() * heaps.len()) as u64)?;
+        for (option, rank) in options.chunks_exact_mut(heaps.len()).zip(ranks) {
+            ranking.unrank(rank, option);
+        }
+        Ok(options)
+    }
+
+    /// Gives `read` the numbers of at least the positions that play can reach from `heaps`.
     fn consult<T>(
         &self,
         lane: usize,
         heaps: &[usize],
         measure: Measure,
-        read: impl FnOnce(&Ranking, &dyn Fn(usize) -> u64) -> Result<T>,
+        read: impl FnOnce(Solved<'_>) -> Result<T>,
     ) -> Result<T> {
         let holds = |table: &Table| heaps[0] <= table.ranking.cap();
         if let Some(table) = self.tables[measure as usize].get().filter(|table| holds(table)) {
-            return read(&table.ranking, &|rank| table.number(lane, rank));
+            return read(Solved::Table(table));
         }
         let other = self.others[measure as usize].read().table.clone().filter(|table| holds(table));
         if let Some(table) = other {
-            return read(&table.ranking, &|rank| table.number(lane, rank));
+            return read(Solved::Table(&table));
         }
         let ranking = Ranking::under(heaps.to_vec())?;
         if let Some(table) = self.table_if_cheaper(heaps, ranking.count(), measure)? {
-            return read(&table.ranking, &|rank| table.number(lane, rank));
+            return read(Solved::Table(&table));
         }
         let solver = moves::solve(&ranking, self.rules, self.widths[lane], measure, &self.watch)?;
-        read(&ranking, &|rank| solver.numbers()[rank].into())
+        read(Solved::Under(&ranking, solver.numbers()))
     }
 
     /// Solves a table that holds `heaps`, once that costs no more than solving positions one by one has.

@@ -1,11 +1,13 @@
 //! One measure of every position up to a cap.
 
+use std::sync::OnceLock;
+
 use multiversion::multiversion;
 
 use super::Ruleset;
 use super::job::{Answers, Job};
 use super::layout::{Cost, Split};
-use crate::limits::{Result, Watch, memory};
+use crate::limits::{Result, Watch, kept, memory};
 use crate::theory::impartial::Measure;
 use crate::theory::ranking::{Ranking, count};
 
@@ -15,6 +17,7 @@ pub struct Table {
     /// For each lane, its job and its place among that job's widths.
     lanes: Vec<(usize, u32)>,
     answers: Vec<Answers>,
+    bits: Vec<OnceLock<Result<Vec<u64>>>>,
 }
 
 /// The widths in the range where they differ: no move lowers more than `n` heaps.
@@ -45,7 +48,8 @@ impl Table {
         watch: &Watch,
         split: &dyn Fn(Job<'_>) -> Split,
     ) -> Result<Self> {
-        let mut table = Self { ranking: Ranking::capped(rules.n, cap)?, lanes: Vec::new(), answers: Vec::new() };
+        let (ranking, bits) = (Ranking::capped(rules.n, cap)?, vec![OnceLock::new(); widths.len()]);
+        let mut table = Self { ranking, lanes: Vec::new(), answers: Vec::new(), bits };
         for job in Job::all(rules, &narrowed(rules, widths), cap, measure) {
             table.lanes.extend((0..job.widths.len()).map(|place| (table.answers.len(), place as u32)));
             table.answers.push(job.solve(&table.ranking, split(job), watch)?);
@@ -68,6 +72,22 @@ impl Table {
         let mut number = [0];
         self.fill(lane, rank, &mut number);
         number[0]
+    }
+
+    /// The lowest bit of every number, by rank, for a reader that looks up many.
+    pub fn bits(&self, lane: usize) -> Result<&[u64]> {
+        Ok(kept(&self.bits[lane], || self.gather_bits(lane))?)
+    }
+
+    fn gather_bits(&self, lane: usize) -> Result<Vec<u64>> {
+        let (count, mut numbers) = (self.ranking.count(), [0; 64]);
+        let mut bits = memory::filled(0, count.div_ceil(64) as u64)?;
+        for (bits, start) in bits.iter_mut().zip((0..).step_by(64)) {
+            let numbers = &mut numbers[..64.min(count - start)];
+            self.fill(lane, start, numbers);
+            *bits = numbers.iter().rev().fold(0, |bits, number| bits << 1 | number & 1);
+        }
+        Ok(bits)
     }
 
     /// Writes the numbers of the ranks from `start` on.

@@ -77,6 +77,11 @@ impl Store {
         Self { watch, tables: OnceLock::new() }
     }
 
+    /// The watch of the solve that it serves.
+    pub fn watch(&self) -> &Watch {
+        &self.watch
+    }
+
     #[inline]
     fn tables(&self) -> &Tables {
         self.tables.get_or_init(Box::default)

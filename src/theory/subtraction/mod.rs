@@ -15,12 +15,17 @@ pub use cycle::Cycle;
 pub use stretch::{Stretch, Subtraction};
 
 use super::impartial::Measure;
+use super::tables::{Memo, Shelf};
 use crate::limits::{Result, Watch};
 
 /// One measure of every heap, for many threads, in memory that hardly grows with the heaps that are passed over.
 pub struct Heaps {
     pub game: Subtraction,
     kept: RwLock<Kept>,
+    /// The stretches that were looked up at random, to be read without a lock, and their places by first heap.
+    looked_up: Shelf<Arc<Stretch>>,
+    looked_up_count: AtomicU64,
+    places: Memo,
     cycle: OnceLock<Cycle>,
     /// The heaps up to this one are known to prove no cycle.
     searched: AtomicU64,
@@ -38,7 +43,8 @@ const RECENT: usize = 4;
 
 impl Heaps {
     pub fn new(game: Subtraction) -> Self {
-        Self { game, kept: RwLock::default(), cycle: OnceLock::new(), searched: AtomicU64::new(0) }
+        let (kept, looked_up, looked_up_count, places, cycle, searched) = Default::default();
+        Self { game, kept, looked_up, looked_up_count, places, cycle, searched }
     }
 
     /// The cycle, if the heaps up to `upto` prove it.
@@ -56,7 +62,10 @@ impl Heaps {
     /// It is an early one if a cycle can be proved with a small part of the work that `heap` would take.
     pub fn stand_in(&self, heap: u64, watch: &Watch) -> Result<u64> {
         // The lengths of play grow, and so have no cycle.
-        if matches!(self.game.measure, Measure::Lost | Measure::Grundy) && heap >= stretch::USUAL {
+        if self.cycle.get().is_none()
+            && matches!(self.game.measure, Measure::Lost | Measure::Grundy)
+            && heap >= stretch::USUAL
+        {
             self.cycle(1 << (heap / 64).ilog2(), watch)?;
         }
         let Some(cycle) = self.cycle.get() else { return Ok(heap) };
@@ -80,17 +89,17 @@ impl Heaps {
         Ok(stretch)
     }
 
-    /// Reads the stretch that has `heap`, and keeps it, as the next look-up may be anywhere.
-    pub fn at_random<T>(&self, heap: u64, watch: &Watch, read: impl FnOnce(&Stretch) -> T) -> Result<T> {
-        if let Some((_, stretch)) = self.kept.read().landmarks.range(..=heap).next_back()
-            && stretch.heaps().contains(&heap)
-        {
-            return Ok(read(stretch));
+    /// The stretch that has `heap`. It is kept, as the next look-up may be anywhere.
+    pub fn at_random(&self, heap: u64, watch: &Watch) -> Result<&Stretch> {
+        let start = Stretch::start_for(&self.game, heap);
+        if let Some(stretch) = self.places.get(start).and_then(|place| self.looked_up.get(place as u32)) {
+            return Ok(stretch);
         }
         // Stretches kept at doubling distances make a walk down the heaps cheap too.
         let stretch = self.reach(heap, None, u64::is_power_of_two, watch)?;
         self.keep(&stretch);
-        Ok(read(&stretch))
+        let place = self.places.get_or_insert(start, || Ok(self.looked_up_count.fetch_add(1, Relaxed)))?;
+        Ok(self.looked_up.set(place as u32, stretch))
     }
 
     /// Solves on from the nearest stretch at hand. `keeps` is asked of each new one, by its distance from the last.

@@ -8,6 +8,7 @@ use crate::theory::impartial::{Judge, Measure, Play};
 
 /// The heaps in a stretch, once past the first few, unless an amount is larger.
 pub const USUAL: u64 = 4096;
+const SHORTEST: u64 = 64;
 
 /// A subtraction game, and what is measured of it.
 #[derive(Clone)]
@@ -51,12 +52,23 @@ impl Stretch {
         &self.numbers[(heap - self.base) as usize..]
     }
 
+    /// The first heap of the run that has `heap`, by the lengths that `next` gives them.
+    #[inline]
+    pub fn start_for(game: &Subtraction, heap: u64) -> u64 {
+        let longest = USUAL.max(game.reach());
+        match longest.checked_next_power_of_two().filter(|&doubled| heap >= doubled) {
+            Some(doubled) => heap - (heap - doubled) % longest,
+            None if heap < SHORTEST => 0,
+            None => 1 << heap.ilog2(),
+        }
+    }
+
     /// Solves the run after this one. Runs double in length at first, so that a small cell does little.
     pub fn next(&self, game: &Subtraction, watch: &Watch) -> Result<Self> {
         let start = self.heaps().end;
         let base = start.saturating_sub(game.reach());
         let earlier = self.from(base);
-        let mut numbers = memory::filled(0, earlier.len() as u64 + start.clamp(64, USUAL.max(game.reach())))?;
+        let mut numbers = memory::filled(0, earlier.len() as u64 + start.clamp(SHORTEST, USUAL.max(game.reach())))?;
         numbers[..earlier.len()].copy_from_slice(earlier);
         let mut judge = Judge::new(game.measure, game.play);
         let between_checks = (1 << 18) / game.amounts.len().max(1) + 1;

@@ -31,7 +31,7 @@ fn heaps_agree_with_the_definitions_in_any_order() {
             last = Some(stretch);
             let heap = rng.u64(..20_000);
             let stand_in = heaps.stand_in(heap, &watch).unwrap();
-            assert_eq!(heaps.at_random(stand_in, &watch, |run| run.from(stand_in)[0]), Ok(plain[heap as usize]));
+            assert_eq!(heaps.at_random(stand_in, &watch).unwrap().from(stand_in)[0], plain[heap as usize]);
         }
     }
 }
