@@ -56,6 +56,20 @@ impl Arena {
         self.chunks.iter().position(|chunk| chunk.as_ptr_range().end == self.end.cast_const())
     }
 
+    /// Makes `words` an allocation, without copying them if they are many.
+    pub fn adopt(&mut self, mut words: Vec<u64>) -> Result<*const u64> {
+        let Some(current) = self.current().filter(|_| words.len() >= 1 << 16) else {
+            let copy = self.alloc(words.len())?;
+            copy.copy_from_slice(&words);
+            return Ok(copy.as_ptr());
+        };
+        let range = words.as_mut_ptr_range();
+        self.chunks.truncate(current + 1);
+        self.chunks.push(words);
+        (self.next, self.end) = (range.end, range.end);
+        Ok(range.start)
+    }
+
     pub fn is_latest(&self, (start, len): (*mut u64, usize)) -> bool {
         len > 0 && start.wrapping_add(len) == self.next
     }

@@ -170,14 +170,19 @@ fn write_codes(words: &[u64], width: usize, codes: &mut [u32]) -> u64 {
 /// # Safety
 /// Each code must be a place in `direct`, and each entry of `direct` a place in `tallies`.
 unsafe fn count_coded(direct: &[u32], tallies: &mut [u64], codes: &mut [u32]) -> bool {
-    for code in codes {
-        // SAFETY: as the caller promises.
-        unsafe {
-            let entry = *direct.get_unchecked(*code as usize);
-            *tallies.get_unchecked_mut(entry as usize) += 1;
-            *code = entry.wrapping_sub(1);
-        }
+    // SAFETY: as the caller promises.
+    let mut count = |code: &mut u32| unsafe {
+        let entry = *direct.get_unchecked(*code as usize);
+        *tallies.get_unchecked_mut(entry as usize) += 1;
+        *code = entry.wrapping_sub(1);
+    };
+    // Neighbouring rows often share a key, and each would wait for the count of the one before.
+    let (front, back) = codes.split_at_mut(codes.len() / 2);
+    for (one, other) in front.iter_mut().zip(&mut *back) {
+        count(one);
+        count(other);
     }
+    back[front.len()..].iter_mut().for_each(count);
     std::mem::take(&mut tallies[0]) > 0
 }
 

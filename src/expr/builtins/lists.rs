@@ -116,6 +116,7 @@ fn sort(call: &mut Call<'_>, keys: Item<'_>, reverse: bool, unique: bool) -> Res
 pub struct Lists(Vec<u64>);
 
 impl Lists {
+    #[inline]
     pub fn push(&mut self, arena: &mut Arena, watch: &Watch, items: impl ExactSizeIterator<Item = u64>) -> Result<()> {
         let body = arena.alloc(items.len())?;
         body.iter_mut().zip(items).for_each(|(word, item)| *word = item);
@@ -124,7 +125,8 @@ impl Lists {
         if self.0.len().is_multiple_of(1 << 16) { watch.check() } else { Ok(()) }
     }
 
-    pub fn write(&self, out: &mut Out<'_>) -> Result<()> {
-        out.list(self.0.len() / 2, 2).map(|mut lists| lists.words(&self.0))
+    pub fn write(self, out: &mut Out<'_>) -> Result<()> {
+        let len = self.0.len() as u64 / 2;
+        out.arena.adopt(self.0).map(|start| out.words(&[start as u64, len]))
     }
 }

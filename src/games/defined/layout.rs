@@ -71,13 +71,13 @@ fn fills(extent: &Extent, positions: u64) -> bool {
 
 /// Shows `visit` each row's symbols.
 fn each_row(rows: Item<'_>, spelling: &Spelling, watch: &Watch, mut visit: impl FnMut(&[u64])) -> Result<()> {
-    let (mut folds, words) = (Folds::default(), rows.body());
-    for row in 0..rows.len() {
-        let symbols = spelling.symbols(&words[row * spelling.width..][..spelling.width], &mut folds)?;
-        if row % 4096 == 4095 || symbols.len() > 4096 {
-            watch.check()?;
-        }
-        visit(symbols);
+    let (mut folds, at_once) = (Folds::default(), 256);
+    for first in (0..rows.len()).step_by(at_once) {
+        let count = at_once.min(rows.len() - first);
+        let batch =
+            spelling.batch(&rows.body()[first * spelling.width..][..count * spelling.width], count, &mut folds)?;
+        (0..count).for_each(|place| visit(batch.get(place)));
+        watch.check()?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use polars_arrow::array::builder::{ShareStrategy, make_builder};
-use polars_arrow::array::{Array, Utf8ViewArray};
+use polars_arrow::array::{Array, MutablePlString};
 use serde_json::Value as Json;
 
 use super::builder::Builder;
@@ -52,12 +52,15 @@ impl Column {
     }
 
     pub(in crate::store) fn of_text(name: &str, texts: impl Iterator<Item = Option<impl AsRef<str>>>) -> Self {
-        let texts = polars_arrow::array::MutablePlString::from_iterator(texts).freeze();
+        let texts = MutablePlString::from_iterator(texts).freeze();
         Self::new(name, Type::Text, Data::Text(texts))
     }
 
     pub(in crate::store) fn of_no_text(name: &str, rows: usize) -> Self {
-        Self::new(name, Type::Text, Data::Text(Utf8ViewArray::new_null(arrow_type(&Type::Text), rows)))
+        // Not `new_null`, whose first use fills 8 MB with zeros.
+        let mut texts = MutablePlString::with_capacity(rows);
+        texts.extend_null(rows);
+        Self::new(name, Type::Text, Data::Text(texts.freeze()))
     }
 
     /// Each value, from one of `starts` to the next.

@@ -79,9 +79,17 @@ fn compress(column: &Column, rows: Range<usize>, options: WriteOptions) -> Polar
     let field = field(&column.name, &column.ty);
     let encodings = vec![Encoding::Plain; read::n_columns(field.dtype())];
     let array = column.array(rows);
-    let leaves = write::array_to_columns(array, write::to_parquet_type(&field)?, options, &encodings)?;
     let page = |page: PolarsResult<write::Page>| Ok(write::compress(page?, Vec::new(), options.compression)?);
-    leaves.into_iter().map(|pages| pages.map(page).collect()).collect()
+    match write::to_parquet_type(&field)? {
+        // The general way first fills 8 MB with zeros for a column of nulls, as `error` mostly is.
+        write::ParquetType::PrimitiveType(ty) if array.null_count() == array.len() && !array.is_empty() => {
+            Ok(vec![vec![page(write::array_to_page_simple(array.as_ref(), ty, options, Encoding::Plain))?]])
+        }
+        ty => write::array_to_columns(array, ty, options, &encodings)?
+            .into_iter()
+            .map(|pages| pages.map(page).collect())
+            .collect(),
+    }
 }
 
 /// Reads the named columns, and the number of rows. The caller has checked the bytes against their hash.

@@ -148,7 +148,7 @@ impl Layout {
             start += len;
             ranking.advance(&mut top);
         }
-        blocks.sort_unstable();
+        blocks.sort_by_key(|&(sum, len, _)| (sum, len));
         let mut layout = Self { split, homes, seated: Vec::with_capacity(count), tasks: Vec::new(), len: 0 };
         for together in blocks.chunk_by(|a, b| a.0 == b.0).flat_map(|wave| wave.chunks(seats)) {
             let ((sum, Reverse(len), longest), first) = (together[0], layout.seated.len());
