@@ -219,7 +219,10 @@ fn a_run_after_a_killed_one_picks_up_its_jobs() {
 
     // On a machine with less memory, the default budget is another.
     let mut child = running::start(&mut project.after("ulimit -v 2000000", &["run", "--on", "slurm"]));
-    assert_eq!(running::first_remark(&mut child), "killed: picked up 1 task from an earlier run");
+    assert_eq!(
+        running::first_remark(&mut child),
+        "killed: picked up 1 task from an earlier run, with that run's `--sbatch` options"
+    );
     slurm("scontrol", &["release", &held[1]]);
     running::finish(child).exits(1);
     assert_eq!(tasks("killed", "all", "%i").len(), 2);

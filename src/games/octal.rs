@@ -11,7 +11,7 @@ use crate::data::{Item, Out, Type, Value};
 use crate::limits::{Result, fail};
 use crate::theory::impartial::{Measure, MisereSums, Play};
 use crate::theory::numbers::partition_count;
-use crate::theory::octal::{Code, Rules, Sequence};
+use crate::theory::octal::{Code, Rules, Sequence, growth_to};
 
 pub static OCTAL: Declaration = Declaration {
     name: "octal",
@@ -182,17 +182,14 @@ impl Octal {
         Ok(if sequence.knows(self.upto) { 0.0 } else { Sequence::BYTES_PER_HEAP * (self.upto - last) as f64 })
     }
 
-    /// Solves the small heaps. Sums grow as partitions do, with a logarithm that is nearly linear in the root of the heap.
+    /// Solves the small heaps, and judges the rest by them.
     fn survey_sums(&self, rules: &Rules, sums: &mut MisereSums) -> Result<f64> {
         let (began, mut sizes) = (Instant::now(), Vec::new());
         for heap in (0..=self.upto).take_while(|&heap| heap < 8 || began.elapsed() < SURVEY) {
             misere(rules, sums, heap, &self.setup)?;
             sizes.push(sums.bytes() as f64);
         }
-        let (last, root) = (sizes.len() - 1, |heap: usize| (heap as f64).sqrt());
-        let earlier = last - last / 4;
-        let laps = (root(self.upto as usize) - root(last)) / (root(last) - root(earlier)).max(f64::EPSILON);
-        Ok(sizes[last] * ((sizes[last] / sizes[earlier]).powf(laps) - 1.0).min(1e100))
+        Ok(growth_to(self.upto, &sizes))
     }
 }
 

@@ -117,7 +117,7 @@ impl Cache {
             self.too_large += 1;
             return;
         }
-        let empty = || Block { topic: topic, ..Block::default() };
+        let empty = || Block { topic, ..Block::default() };
         let block = self.filling.entry(topic).or_insert_with(empty);
         if !block.keys.is_empty() && block.keys.len() + block.data.len() + value.len() > BLOCK_BYTES {
             self.filled.push(std::mem::replace(block, empty()));
