@@ -33,7 +33,7 @@ MOST_CELLS = 1000
 
 @dataclass
 class Settings:
-    repeat: int = 3
+    repeat: int = 5
     cpu: bool = False
 
 

@@ -133,7 +133,7 @@ impl Context {
             Slot::Aggregate(aggregate) => return host.aggregate(self, aggregate, Item::new(&Type::Nothing, &[])),
             Slot::Fact(fact) => Held::new(read.width, |out| host.fact(self, fact, out)),
             Slot::Kernel(kernel) => Machine::default().keep(self, host, kernel, &[]),
-            Slot::Attempt(kernel) => match Machine::impatient().keep(self, host, kernel, &[]) {
+            Slot::Attempt { kernel, patience } => match Machine::impatient(patience).keep(self, host, kernel, &[]) {
                 Ok(list) => Ok(list.prefixed(1)),
                 Err(fault) if matches!(fault.cause(), Cause::Timeout | Cause::Interrupted) => Err(fault),
                 Err(_) => Held::new(read.width, |_| Ok(())),

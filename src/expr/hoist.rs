@@ -6,6 +6,11 @@ use super::program::{Program, Slot};
 use crate::data::Type;
 use crate::limits::deeper;
 
+/// The refuellings that building a list may take: a few million steps if only its start may be needed, and a hundred
+/// million if it will be searched.
+const PATIENCE: u32 = 1 << 6;
+const PATIENCE_FOR_SEARCH: u32 = 1 << 11;
+
 #[derive(Clone, Copy)]
 struct Place {
     /// Whether the kernel runs for many rows.
@@ -38,9 +43,17 @@ impl Program {
         self.add_slot(Slot::Kernel(kernel), ir.ty.clone(), ir.uses.params.clone())
     }
 
+    fn attempt(&mut self, ir: &Ir, patience: u32) -> Ir {
+        let kernel = self.add_scalar_kernel(ir);
+        self.add_slot(Slot::Attempt { kernel, patience }, Type::optional(ir.ty.clone()), ir.uses.params.clone())
+    }
+
     fn hoist(&mut self, ir: &Ir, place: Place) -> Ir {
         if !ir.costly {
             return ir.clone();
+        }
+        if let Op::Attempt = ir.op {
+            return self.attempt(&ir.args[0], PATIENCE_FOR_SEARCH);
         }
         let lazy = place.streamed && ir.is_stream();
         let repeats = ir.is_closed() && (place.in_rows || place.in_loop);
@@ -48,8 +61,7 @@ impl Program {
             return self.once(ir);
         }
         if repeats && does_work(ir) {
-            let kernel = self.add_scalar_kernel(ir);
-            let built = self.add_slot(Slot::Attempt(kernel), Type::optional(ir.ty.clone()), ir.uses.params.clone());
+            let built = self.attempt(ir, PATIENCE);
             return built.is_some().then_else(built.words(1, ir.ty.clone()), self.hoist_args(ir, place));
         }
         let shared = ir.named && ir.ty.is_inline() && !place.is_root;

@@ -83,6 +83,8 @@ pub enum Op {
     Once(u32),
     /// Its argument, computed once for the row.
     Memo(u32),
+    /// A closed expression; gives `None` if it fails or is very slow. It becomes a slot before it is compiled.
+    Attempt,
     /// The local's value, and the body.
     Let(u32),
     /// Its arguments' words, side by side.

@@ -61,9 +61,9 @@ pub(super) struct Frame<'a> {
 }
 
 impl Machine {
-    /// A machine that gives up after a few million steps.
-    pub(super) fn impatient() -> Self {
-        Self { patience: Some(64), ..Self::default() }
+    /// A machine that gives up after so many refuellings.
+    pub(super) fn impatient(patience: u32) -> Self {
+        Self { patience: Some(patience), ..Self::default() }
     }
 
     /// Frees all that kernels have given, and makes ready for `rows` new rows.

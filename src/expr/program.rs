@@ -37,7 +37,10 @@ impl Kernel {
 pub enum Slot {
     Kernel(u32),
     /// A list that may be endless or may fail past the part that is read: `None` unless it is quickly built.
-    Attempt(u32),
+    Attempt {
+        kernel: u32,
+        patience: u32,
+    },
     Aggregate(u32),
     Fact(u32),
 }

@@ -13,7 +13,7 @@ use crate::theory::subtraction::{Heaps, Stretch, Subtraction};
 pub static SUBTRACTION: Declaration = Declaration {
     name: "subtraction",
     about: "One heap; a move takes any amount in `subtract`. The rows are the heaps from 0 to `upto`, and `at` takes \
-            any heap. A period is proved once a run of Grundy values as long as the largest amount has come twice.",
+            any heap, though `remoteness` and `suspense` are solved for each heap below it. A period is proved once a run of Grundy values as long as the largest amount has come twice.",
     params: &[
         Param {
             name: "subtract",

@@ -69,7 +69,7 @@ fn reach(
             waiting.extend(uses.aggregates.iter().map(|&aggregate| (Slot::Aggregate(aggregate), None)));
         };
         match piece {
-            Slot::Kernel(kernel) | Slot::Attempt(kernel) => enter(kernel),
+            Slot::Kernel(kernel) | Slot::Attempt { kernel, .. } => enter(kernel),
             Slot::Aggregate(aggregate) => {
                 found.push((aggregate, slot));
                 program.aggregates[aggregate as usize].kernels().for_each(enter);

@@ -146,23 +146,42 @@ fn contains(whole: Ir, part: Ir) -> Built {
             })
         });
     }
-    let is_fixed = list.is_closed() && !list.is_stream() && !part.is_closed();
+    let is_fixed = list.is_closed() && !part.is_closed() && !(matches!(list.op, Op::Items) && list.is_stream());
     let sought = part.ty.join(&list.item_type());
     part.bind(|part| {
         let scan = list.clone().any(|item| equal(item, part.clone()))?;
         let Some(sought) = sought.filter(|_| is_fixed) else { return Ok(scan) };
         // A long list that is the same for every row is sorted once, and searched.
         let sorted = builtins::unique(list.clone().to(&Type::list(sought.clone()))?);
-        let search = native("search", vec![sorted, part.to(&sought)?], Type::Bool, |call| {
-            let (list, sought) = (call.arg(0), call.arg(1));
-            let (mut low, mut high) = (0, list.len());
-            while low < high {
-                let middle = low.midpoint(high);
-                if list.get(middle).order(sought, call.values).is_lt() { low = middle + 1 } else { high = middle }
-            }
-            call.out.bool(low < list.len() && list.get(low).equals(sought));
-            Ok(())
-        });
-        Ok(list.len().prim(Prim::Less, &int(64)).then_else(scan, search))
+        let look_in = |list: Ir, sorted: Ir| -> Built {
+            let search = native("search", vec![sorted, part.clone().to(&sought)?], Type::Bool, search);
+            Ok(list.len().prim(Prim::Less, &int(64)).then_else(list.any(|item| equal(item, part.clone()))?, search))
+        };
+        if !list.is_stream() {
+            return look_in(list, sorted);
+        }
+        // A scan stops at the item, ahead of any failure or endless tail, so building the list is only attempted.
+        let ty = sorted.ty.clone();
+        Ir::new(Op::Attempt, vec![sorted], Type::optional(ty.clone())).bind(|built| {
+            let sorted = built.words(1, ty);
+            Ok(built.is_some().then_else(look_in(sorted.clone(), sorted)?, scan))
+        })
     })
+}
+
+/// Whether a sorted list has an item.
+fn search(call: &mut Call<'_>) -> limits::Result<()> {
+    let (list, sought) = (call.arg(0), call.arg(1));
+    let found = if *sought.ty == Type::Int {
+        bytemuck::cast_slice::<u64, i64>(list.body()).binary_search(&sought.int()).is_ok()
+    } else {
+        let (mut low, mut high) = (0, list.len());
+        while low < high {
+            let middle = low.midpoint(high);
+            if list.get(middle).order(sought, call.values).is_lt() { low = middle + 1 } else { high = middle }
+        }
+        low < list.len() && list.get(low).equals(sought)
+    };
+    call.out.bool(found);
+    Ok(())
 }

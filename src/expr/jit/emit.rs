@@ -175,6 +175,7 @@ impl Emitter<'_> {
             Op::Items | Op::Range | Op::Concat | Op::Each { .. } | Op::Choices(_) => self.collect(node),
             Op::Fold { item, total } => self.fold(node, *item, *total),
             Op::First => self.first(node),
+            Op::Attempt => unreachable!("it is hoisted"),
         }
     }
 

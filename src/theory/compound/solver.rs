@@ -51,6 +51,8 @@ struct Line {
     members: Vec<usize>,
     /// For each place, what the components from place 1 up to but not including it add to the rank.
     before: Vec<usize>,
+    /// The same, if each of them stood one place later.
+    shifted: Vec<usize>,
 }
 
 impl Job<'_> {
@@ -62,7 +64,7 @@ impl Job<'_> {
         let halfway = if self.rules.join == Join::Disjunctive { 0 } else { size - 1 };
         let levels = (0..halfway).map(|place| table(self.ranks.weight(place, kinds))).collect::<Result<_>>()?;
         let mut solver = Solver { job: self, summary, numbers, levels, options: table(kinds)?, work: 0 };
-        let mut line = Line { members: vec![0; size], before: vec![0; size + 1] };
+        let mut line = Line { members: vec![0; size], before: vec![0; size + 1], shifted: vec![0; size] };
         loop {
             let last = line.members.get(1).copied().unwrap_or(kinds - 1);
             // Only the last position of a line can reach the others by a step above level 0.
@@ -75,6 +77,9 @@ impl Job<'_> {
             line.members[..raised].fill(0);
             for place in 1..size {
                 line.before[place + 1] = line.before[place] + self.ranks.weight(place, line.members[place]);
+            }
+            for place in 2..size {
+                line.shifted[place] = line.shifted[place - 1] + self.ranks.weight(place, line.members[place - 1]);
             }
         }
     }
@@ -100,6 +105,10 @@ impl<S: Summary> Solver<'_, S> {
         let words = from * width..to * width;
         self.options[words.clone()].fill(S::EMPTY);
         for level in (1..size).rev() {
+            // Equal components have the same whole moves.
+            if rules.join == Join::Disjunctive && level > 1 && line.members[level - 1] == line.members[level] {
+                continue;
+            }
             let options = parts.options(line.members[level]);
             if rules.join == Join::Conjunctive && !options.is_empty() {
                 self.options[words.clone()].fill(S::EMPTY);
@@ -110,7 +119,7 @@ impl<S: Summary> Solver<'_, S> {
             if let Some(table) = self.levels.get_mut(level - 1) {
                 table[line.before[level] * width..][words.clone()].copy_from_slice(&self.options[words.clone()]);
             }
-            self.spend((1 + options.len()) * (level + words.len()), line)?;
+            self.spend((1 + options.len()) * (1 + words.len()), line)?;
         }
         for first in from..to {
             let Some(number) = self.finish(line, first) else { return Ok(false) };
@@ -121,7 +130,7 @@ impl<S: Summary> Solver<'_, S> {
                     self.summary.add(&mut table[(before + first) * width..][..width], number);
                 }
             }
-            self.spend((1 + parts.options(first).len()) * width, line)?;
+            self.spend((size + parts.options(first).len()) * width, line)?;
         }
         Ok(true)
     }
@@ -130,12 +139,8 @@ impl<S: Summary> Solver<'_, S> {
     #[inline]
     fn step(&mut self, line: &Line, level: usize, option: usize, from: usize, to: usize) {
         let (ranks, summary, width) = (self.job.ranks, self.summary, self.summary.width());
-        let (mut place, mut shifted) = (level, 0);
-        while place > 1 && line.members[place - 1] > option {
-            shifted += ranks.weight(place, line.members[place - 1]);
-            place -= 1;
-        }
-        let base = line.before[place] + shifted;
+        let place = 1 + line.members[1..level].partition_point(|&member| member <= option);
+        let base = line.before[place] + line.shifted[level] - line.shifted[place];
         // Up to `split` the first component stays the smallest; from there on the lowered one is.
         let split = (option + 1).clamp(from, to);
         let start = base + ranks.weight(place, option);

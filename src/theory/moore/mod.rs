@@ -14,6 +14,7 @@ mod oracle;
 mod reach;
 mod runs;
 mod slots;
+mod subset;
 mod sweep;
 mod table;
 mod unlimited;

@@ -1,9 +1,11 @@
 //! The moves, listed one by one, and the plain solver that reads them.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::Ruleset;
 use crate::limits::{Result, Watch, deeper};
 use crate::theory::impartial::{Measure, Ranked};
-use crate::theory::ranking::Ranking;
+use crate::theory::ranking::{Ranking, count};
 
 /// Lists the moves from a position. Under a ranking that has one cap, it may have fewer heaps than the ranking.
 pub struct Moves<'a> {
@@ -73,6 +75,34 @@ impl<'a> Moves<'a> {
         }
         Ok(true)
     }
+}
+
+/// How many moves `Moves` lists, if they take any amounts from 1 to `k` of `heaps`.
+pub fn count_unlimited(heaps: &[usize], k: usize) -> f64 {
+    let mut by_width: SmallVec<[f64; 16]> = smallvec![0.0; 1 + k.min(heaps.len())];
+    by_width[0] = 1.0;
+    for equal in heaps.chunk_by(|a, b| a == b).filter(|equal| equal[0] > 0) {
+        for width in (1..by_width.len()).rev() {
+            let ways = |lowered: usize| by_width[width - lowered] * count(lowered, equal[0] - 1);
+            by_width[width] += (1..=equal.len().min(width)).map(ways).sum::<f64>();
+        }
+    }
+    by_width[1..].iter().sum()
+}
+
+/// Whether taking any amounts from 1 to `k` heaps leads `from` one position `to` another. The heaps that they have in
+/// common can be left alone, and the others lowered in order.
+#[inline]
+pub fn is_unlimited_move(from: &[usize], to: &[usize], k: usize) -> bool {
+    if from.iter().zip(to).any(|(before, after)| after > before) {
+        return false;
+    }
+    let mut unmatched = to.iter().peekable();
+    let is_lowered = |heap: &&usize| {
+        while unmatched.next_if(|other| other > heap).is_some() {}
+        unmatched.next_if(|other| other == heap).is_none()
+    };
+    (1..=k).contains(&from.iter().filter(is_lowered).count())
 }
 
 /// Solves every position of `ranking` by reading each of its options.

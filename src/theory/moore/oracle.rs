@@ -63,8 +63,21 @@ impl Oracle {
     pub fn winning_moves(&self, lane: usize, heaps: &[usize]) -> Result<Vec<usize>> {
         self.consult(lane, heaps, Measure::Lost, |solved| match solved {
             Solved::Table(table) => {
-                let bits = table.bits(lane)?;
-                self.lost_options(lane, heaps, &table.ranking, |rank| bits[rank / 64] >> (rank % 64) & 1 == 1)
+                let lost = table.lost(lane)?;
+                let (k, is_free) = (self.widths[lane], !self.rules.exact && self.rules.takes_any(heaps[0]));
+                // Where moves are many, lost positions are few.
+                if is_free && (lost.count as f64) < moves::count_unlimited(heaps, k) {
+                    let earlier = lost
+                        .positions(&table.ranking)?
+                        .chunks_exact(heaps.len())
+                        .take_while(|other| other[0] <= heaps[0]);
+                    return Ok(earlier
+                        .filter(|other| moves::is_unlimited_move(heaps, other, k))
+                        .flatten()
+                        .copied()
+                        .collect());
+                }
+                self.lost_options(lane, heaps, &table.ranking, |rank| lost.has(rank))
             }
             Solved::Under(ranking, numbers) => self.lost_options(lane, heaps, ranking, |rank| numbers[rank] == 1),
         })

@@ -7,6 +7,7 @@ use multiversion::multiversion;
 use super::Ruleset;
 use super::job::{Answers, Job};
 use super::layout::{Cost, Split};
+use super::subset::Subset;
 use crate::limits::{Result, Watch, kept, memory};
 use crate::theory::impartial::Measure;
 use crate::theory::ranking::{Ranking, count};
@@ -17,7 +18,7 @@ pub struct Table {
     /// For each lane, its job and its place among that job's widths.
     lanes: Vec<(usize, u32)>,
     answers: Vec<Answers>,
-    bits: Vec<OnceLock<Result<Vec<u64>>>>,
+    lost: Vec<OnceLock<Result<Subset>>>,
 }
 
 /// The widths in the range where they differ: no move lowers more than `n` heaps.
@@ -48,8 +49,8 @@ impl Table {
         watch: &Watch,
         split: &dyn Fn(Job<'_>) -> Split,
     ) -> Result<Self> {
-        let (ranking, bits) = (Ranking::capped(rules.n, cap)?, vec![OnceLock::new(); widths.len()]);
-        let mut table = Self { ranking, lanes: Vec::new(), answers: Vec::new(), bits };
+        let (ranking, lost) = (Ranking::capped(rules.n, cap)?, widths.iter().map(|_| OnceLock::new()).collect());
+        let mut table = Self { ranking, lanes: Vec::new(), answers: Vec::new(), lost };
         for job in Job::all(rules, &narrowed(rules, widths), cap, measure) {
             table.lanes.extend((0..job.widths.len()).map(|place| (table.answers.len(), place as u32)));
             table.answers.push(job.solve(&table.ranking, split(job), watch)?);
@@ -74,20 +75,9 @@ impl Table {
         number[0]
     }
 
-    /// The lowest bit of every number, by rank, for a reader that looks up many.
-    pub fn bits(&self, lane: usize) -> Result<&[u64]> {
-        Ok(kept(&self.bits[lane], || self.gather_bits(lane))?)
-    }
-
-    fn gather_bits(&self, lane: usize) -> Result<Vec<u64>> {
-        let (count, mut numbers) = (self.ranking.count(), [0; 64]);
-        let mut bits = memory::filled(0, count.div_ceil(64) as u64)?;
-        for (bits, start) in bits.iter_mut().zip((0..).step_by(64)) {
-            let numbers = &mut numbers[..64.min(count - start)];
-            self.fill(lane, start, numbers);
-            *bits = numbers.iter().rev().fold(0, |bits, number| bits << 1 | number & 1);
-        }
-        Ok(bits)
+    /// The lost positions of a table of `lost`.
+    pub fn lost(&self, lane: usize) -> Result<&Subset> {
+        kept(&self.lost[lane], || Subset::new(self.ranking.count(), |start, numbers| self.fill(lane, start, numbers)))
     }
 
     /// Writes the numbers of the ranks from `start` on.

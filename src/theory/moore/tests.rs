@@ -104,6 +104,24 @@ fn every_answer_follows_the_definitions() {
 }
 
 #[test]
+fn an_unlimited_move_is_recognised_and_counted() {
+    let rules = Ruleset { n: 4, take: usize::MAX, exact: false, play: Play::Normal };
+    let ranking = Ranking::capped(4, 4).unwrap();
+    for (k, from) in (1..=4).flat_map(|k| positions(&ranking).into_iter().map(move |from| (k, from))) {
+        let mut reached = positions(&ranking);
+        reached.retain(|to| moves::is_unlimited_move(&from, to, k));
+        assert_eq!(reached, options(rules, k, &from), "{from:?}, k = {k}");
+        let mut listed = 0.0;
+        let mut count = |_: &moves::Moves<'_>| {
+            listed += 1.0;
+            Ok(true)
+        };
+        moves::Moves::new(&ranking, rules, k).list(&from, &mut count).unwrap();
+        assert_eq!(moves::count_unlimited(&from, k).round(), listed);
+    }
+}
+
+#[test]
 fn every_split_agrees_with_the_plain_solver() {
     let mut rng = Rng::with_seed(3);
     for _ in 0..600 {

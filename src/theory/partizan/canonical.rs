@@ -56,6 +56,15 @@ impl<'s> Work<'s> {
 
     /// Keeps one of each option that no other is better than for `player`.
     pub fn drop_dominated(&mut self, options: &mut Nodes<'s>, player: Player) -> Result<()> {
+        // Different nimbers beside one number are all confused, and a heap of Nim has very many.
+        let number = |node: &Node<'_>| node.closed.filter(|closed| closed.ups == 0).map(|closed| closed.number);
+        if options.len() > 8
+            && number(&options[0]).is_some_and(|first| options.iter().all(|one| number(one) == Some(first)))
+        {
+            options.sort_unstable_by_key(|option| option.id);
+            options.dedup_by_key(|option| option.id);
+            return self.step();
+        }
         let mut kept = 0;
         'options: for next in 0..options.len() {
             self.step()?;
