@@ -139,6 +139,8 @@ fn a_surveyed_solve_fits_in_twice_its_estimate_and_not_in_half() {
     for spec in [
         spec("values", "", "positions = '[[i] * (i % 9) for i in range(200_000)]'", "rows.count()"),
         spec("coupons", "top = 20, step = 0.01", boards, "rows.max(score)"),
+        spec("coupons", "top = 20, step = 0.01", boards, "rows.max(len(line))"),
+        spec("octal", "code = '0.333', upto = 60_000, play = 'misere'", "", grundy),
         spec("compound", compound, "moves = '[heap // ruleset for _ in range(min(heap, 1))]'", grundy),
         spec("octal", "code = '0.77', upto = 45, play = 'misere'", "", grundy),
     ] {
@@ -161,6 +163,7 @@ fn an_octal_game_is_planned_for_every_heap_unless_it_soon_proves_a_period() {
 fn a_plan_says_when_it_has_only_a_lower_bound() {
     let walked = spec("impartial", "", "positions = '[i for i in range(2 * 10**6)]', moves = '[]'", "rows.max(grundy)");
     assert!(matches!(planned(&walked), (40_000_000.., true)));
+    assert!(planned(&spec("moore", "n = 2, k = 1, cap = 1", "", "at([90, 90]).grundy")).1);
     let endless = Project::with("r", &spec("values", "", "positions = '[sum(range(10**15))]'", "rows.count()"));
     assert!(endless.rungs(&["plan", "--timeout", "50ms"]).exits(0).out.contains("the run needs at least"));
 }

@@ -14,12 +14,22 @@ HALVING = "rules.moves = '[heap // d for d in range(2, ruleset) if heap]'"
 JOBS = {
     "moore, `grundy`": ("moore", "params = { n = 9, k = 4, cap = 24, take = 1 }", "rows.max(grundy)"),
     "moore, no `take`": ("moore", "params = { n = 6, k = 2, cap = 60 }", "rows.count(where=lost)"),
+    "moore, `winning_moves`": (
+        "moore",
+        "params = { n = 4, k = 2, cap = 200 }",
+        "rows.sum(len(winning_moves), where=heaps[3] == heaps[0])",
+    ),
     "coins": ("coins", "params = { rule = 'mogul', length = 120 }", "len(places)"),
     "subtraction": ("subtraction", "params = { subtract = [3, 2_000_000], upto = 30_000_000 }", "rows.max(remoteness)"),
     "octal, no period": ("octal", "params = { code = '0.106', upto = 30_000_000 }", "period"),
     "octal, a late period": ("octal", "params = { code = '0.16', upto = 300_000_000 }", "rows.max(grundy)"),
     "octal, misère `grundy`": ("octal", "params = { code = '0.77', upto = 60, play = 'misere' }", "rows.max(grundy)"),
     "octal, misère `lost`": ("octal", "params = { code = '0.07', upto = 84, play = 'misere' }", "rows.sum(lost)"),
+    "octal, misère, no splits": (
+        "octal",
+        "params = { code = '0.333', upto = 1_000_000, play = 'misere' }",
+        "rows.sum(lost)",
+    ),
     "compound": (
         "compound",
         "params = { rulesets = [[1, 2], [2, 5]], parts = 5, cap = 40, join = 'conjunctive', ends = 'first' }",

@@ -349,6 +349,14 @@ impl Node {
         self.args.iter().enumerate().any(allocates)
     }
 
+    /// Shows `visit` the column and the position of each `At` under it.
+    pub fn each_at(&self, visit: &mut impl FnMut(usize, &Node)) {
+        if let Op::At(column, _) = self.op {
+            visit(column as usize, &self.args[0]);
+        }
+        self.args.iter().filter(|arg| arg.costly).for_each(|arg| deeper(|| arg.each_at(visit)));
+    }
+
     /// The slots that every evaluation reads.
     pub fn certain_slots(&self, slots: &mut Set) {
         let certain = match self.op {

@@ -20,6 +20,7 @@ mod syntax;
 pub use builtins::{BUILTINS, Builtin};
 pub use check::{AGGREGATES, Checker, Declared, Inputs, Rows, Statistic};
 pub use context::{Context, Host, NoHost};
+pub use ir::Op;
 pub use machine::{Batch, Machine};
 pub use program::{Fold, Program, Slot};
 pub use resolve::{Names, Resolver, Scope};

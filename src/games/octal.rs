@@ -113,7 +113,7 @@ fn estimate(lanes: &[Params], wanted: Columns) -> Estimate {
     let (bytes, nanos, is_least) = if play_of(params) == Play::Misere {
         // How many collections of heaps are met depends on the code; at most all those of `upto` counters or fewer.
         let sums = if splits > 0.0 { partition_count((solved_rows / 2.0).min(100.0) as u32) } else { 0.0 };
-        (80.0 * solved_rows, 200.0 * solved_rows * (1.0 + sums), splits > 0.0 && solved_rows > 0.0)
+        (180.0 * solved_rows, 200.0 * solved_rows * (1.0 + sums), splits > 0.0 && solved_rows > 0.0)
     } else {
         // A proved period may end the solve at any time.
         let certain = if rules.is_unequal() { solved_rows } else { solved_rows.min(65536.0) };

@@ -14,6 +14,7 @@ static BUDGET: AtomicU64 = AtomicU64::new(u64::MAX);
 static CEILING: AtomicU64 = AtomicU64::new(u64::MAX);
 static LAST_RESORT: OnceLock<fn() -> !> = OnceLock::new();
 static LIVE: AtomicI64 = AtomicI64::new(0);
+static PEAK: AtomicI64 = AtomicI64::new(0);
 
 pub fn set_budget(bytes: u64) {
     BUDGET.store(bytes, Relaxed);
@@ -47,6 +48,11 @@ pub fn whole_of(budget: u64) -> u64 {
 /// The bytes that are allocated, to within some tens of kilobytes a thread.
 pub fn live() -> u64 {
     LIVE.load(Relaxed).max(0) as u64
+}
+
+/// The most that has been live since this was last called.
+pub fn take_peak() -> u64 {
+    PEAK.swap(0, Relaxed).max(0) as u64
 }
 
 /// A number of bytes for a person, even one that no machine has.
@@ -112,6 +118,7 @@ fn count(change: i64) {
     let mut unreported = UNREPORTED.get() + change;
     if unreported.abs() >= STEP {
         let live = LIVE.fetch_add(unreported, Relaxed).saturating_add(unreported);
+        PEAK.fetch_max(live, Relaxed);
         if std::mem::take(&mut unreported) > 0 && live.max(0) as u64 > ceiling() {
             give_up();
         }

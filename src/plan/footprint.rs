@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::{Group, Plan};
 use crate::data::Digest;
-use crate::expr::Slot;
+use crate::expr::{Op, Slot};
 use crate::games::{Columns, Estimate};
 use crate::limits::{Cause, Result, Watch, memory};
 use crate::theory::partizan::Store;
@@ -33,6 +33,9 @@ impl Plan {
 pub struct Surveyor<'a> {
     plan: &'a Plan,
     wanted: Columns,
+    /// Whether `wanted` has costly columns, which a solve is not told of, and whether `at` may reach past the rows.
+    has_costly: bool,
+    roams: bool,
     deadline: Instant,
     /// By the cell's identity: the bytes, and whether they are still a lower bound.
     found: HashMap<Digest, (f64, bool)>,
@@ -42,10 +45,26 @@ impl<'a> Surveyor<'a> {
     pub fn new(plan: &'a Plan, wanted: Columns, time: Duration) -> Self {
         // No one waits a year for a plan, and a date much later cannot be written.
         let deadline = Instant::now() + time.min(Duration::from_secs(1 << 25));
-        Self { plan, wanted, deadline, found: HashMap::default() }
+        let (mut costly, mut roams) = (Vec::new(), false);
+        for kernel in &plan.program.kernels {
+            kernel.ir.each_at(&mut |column, position| match position.op {
+                Op::Column(_) if plan.game.columns[column].costly => costly.push(column),
+                _ => roams = true,
+            });
+        }
+        let (wanted, has_costly) = (Columns(wanted.0 | Columns::of(&costly).0), !costly.is_empty());
+        Self { plan, wanted, has_costly, roams, deadline, found: HashMap::default() }
     }
 
     pub fn improve(&mut self, group: &mut Group) {
+        if self.has_costly {
+            group.estimate = self.plan.group(group.cells.clone(), Some(self.wanted)).estimate;
+        }
+        self.improve_bound(group);
+        group.estimate.is_least |= self.roams;
+    }
+
+    fn improve_bound(&mut self, group: &mut Group) {
         let (cell, certain) = (group.cells[0], group.estimate);
         if !certain.is_least {
             return;
@@ -63,15 +82,16 @@ impl<'a> Surveyor<'a> {
 
     fn survey(&self, cell: usize, time: Duration) -> Result<(f64, bool)> {
         let (plan, before, watch) = (self.plan, memory::live(), Arc::new(Watch::new(Some(time))));
+        memory::take_peak();
         let values = Arc::new(Store::new(watch.clone()));
         let setup = plan.setup(&plan.row(cell), plan.lanes(&[cell]).0, self.wanted, &values, &watch)?;
         let mut solve = (plan.game.start)(setup.clone())?;
         let rest = solve.survey(plan.program.slots.iter().any(|slot| matches!(slot.0, Slot::Fact(_))));
-        let held = memory::live().saturating_sub(before) as f64;
+        let [held, peak] = [memory::live(), memory::take_peak()].map(|bytes| bytes.saturating_sub(before) as f64);
         Ok(match rest {
             Ok(Some(rest)) => (held + rest, false),
             Err(fault) if fault.cause() == Cause::Memory => (memory::budget() as f64, true),
-            _ => (held, true),
+            _ => (peak.max(held), true),
         })
     }
 }

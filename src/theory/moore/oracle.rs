@@ -146,6 +146,9 @@ impl Oracle {
             while count(rules.n, cap) < 2.0 * table.ranking.count() as f64 {
                 cap += 1 + cap / (4 * rules.n);
             }
+            if heaps[0] <= self.cap {
+                cap = cap.min(self.cap);
+            }
         }
         let moves: f64 = heaps.iter().map(|&heap| heap.min(rules.take) as f64 + 1.0).product();
         others.nanos += 500.0 + reachable as f64 * moves.min(reachable as f64);
