@@ -1,5 +1,7 @@
 //! Writing flat data.
 
+use multiversion::multiversion;
+
 use super::{Arena, Item, Packed, Token, Tokens, Type, Value};
 use crate::limits::{Result, fail};
 use crate::theory::partizan::{Game, Store};
@@ -83,11 +85,7 @@ impl<'a> Out<'a> {
     #[inline]
     pub fn lists(&mut self, count: usize, len: usize, width: usize) -> Result<&'a mut [u64]> {
         let body = self.arena.alloc(count.saturating_mul(len).saturating_mul(width))?;
-        let mut start = body.as_ptr() as u64;
-        for list in self.take(2 * count).as_chunks_mut().0 {
-            *list = [start, len as u64];
-            start += (8 * len * width) as u64;
-        }
+        write_lists(self.take(2 * count), body.as_ptr() as u64, len as u64, (8 * len * width) as u64);
         Ok(body)
     }
 
@@ -172,5 +170,14 @@ impl<'a> Out<'a> {
             _ => fail!("expected {ty}, found {token:?}"),
         }
         Ok(())
+    }
+}
+
+/// Writes lists of `len` items whose bodies lie `stride` bytes apart.
+#[multiversion(targets("x86_64+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
+fn write_lists(words: &mut [u64], mut start: u64, len: u64, stride: u64) {
+    for list in words.as_chunks_mut().0 {
+        *list = [start, len];
+        start += stride;
     }
 }
