@@ -37,6 +37,7 @@ fn a_huge_grid_is_refused_before_it_is_built() {
         "a = 'range(10**6)'\nb = 'range(10**6)'",
         "a = { from = 1, to = 1_000_000_000_000 }\nb = 1",
         "a = 'range(10**5)'\nb = 'range(a * 200)'",
+        "a = { from = 1, to = 100_000 }\nb = 'range(a, a + 101)'",
         "a = 'product(range(10), repeat=12)'\nb = 1",
     ] {
         assert_refused(&format!("{}[grid]\n{grid}", computing("[a, b]")), &[], 2, "limit of 10 million cells");

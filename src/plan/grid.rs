@@ -276,7 +276,7 @@ impl<'a> Grid<'a> {
         move |ty| list_depth(ty.content()).max(usize::from(matches!(ty, Type::Tuple(_)))) > single_depth
     }
 
-    /// The length of an axis in each cell so far, or just one if it is the same in all.
+    /// The length of an axis in each cell so far, or just one if it is the same in all. It stops once they are too many.
     fn counts(&self, axis: usize) -> Result<Vec<u64>, Mistake> {
         let term = match (&self.spec.grid[axis].value, &self.terms.axes[axis]) {
             (Axis::Values(values), _) => return Ok(vec![values.len() as u64]),
@@ -290,7 +290,7 @@ impl<'a> Grid<'a> {
             total += (count.int() as u64).min(CELLS + 1);
             if total > CELLS { Err(limits::Fault::invalid("too many")) } else { Ok(()) }
         });
-        if total > CELLS { Err(too_many(&term.span)) } else { result.map(|()| counts) }
+        if total > CELLS { Ok(counts) } else { result.map(|()| counts) }
     }
 
     /// The values of an axis, end to end for the cells that `counts` counted, and their type if it is known.
@@ -302,6 +302,7 @@ impl<'a> Grid<'a> {
                 for place in 0..*count as i64 {
                     all.push(Packed::from(&Value::from(from.plus(step.times(place.into())?)?)));
                 }
+                return Ok((all, Type::Fraction));
             }
             (_, Some(term)) => {
                 let (program, kernel) = self.program(|checker| checker.axis(term, self.is_listing(axis)))?;
@@ -318,7 +319,7 @@ impl<'a> Grid<'a> {
     fn cross(&mut self, axis: usize) -> Result<(), Mistake> {
         let Entry { name, span, .. } = &self.spec.grid[axis];
         let counts = self.counts(axis)?;
-        let total = counts.iter().cycle().take(self.len()).fold(0, |sum: u64, &count| sum.saturating_add(count));
+        let total = total(&counts, self.len());
         match total {
             0 => return Err(Mistake::new(format!("there are no cells: the axis `{name}` is empty"))),
             1..=CELLS => memory::afford(total * (96 + 32 * self.columns.len() as u64))?,
@@ -333,8 +334,34 @@ impl<'a> Grid<'a> {
         }
         self.order[1 + axis] = lengths().flat_map(|count| 0..count as u32).collect();
         let column = &mut self.columns[place];
-        let codes: Vec<u32> = values.into_iter().map(|value| column.code(value)).collect();
-        (column.codes, column.ty) = (codes.iter().copied().cycle().take(total as usize).collect(), ty);
-        column.settle(self.spec)
+        (column.codes, column.ty) = ((0..values.len() as u32).cycle().take(total as usize).collect(), ty);
+        column.pool = values;
+        self.refuse_if_readers_are_too_large(axis, place)?;
+        self.columns[place].respell(|value| Ok(value.clone()))?;
+        self.columns[place].settle(self.spec)
     }
+
+    /// Counts along the axes that read a long one, ahead of the slow work of finding its distinct values.
+    fn refuse_if_readers_are_too_large(&self, axis: usize, place: usize) -> Result<(), Mistake> {
+        let column = &self.columns[place];
+        if column.pool.len() < 1 << 16 || column.ty == Type::Nothing {
+            return Ok(());
+        }
+        for reader in 0..self.spec.grid.len() {
+            let reads = self.axes_read(reader);
+            // Any other mistake comes up when that axis is built.
+            if reads.contains(&axis)
+                && reads.iter().all(|read| !self.order[1 + read].is_empty())
+                && self.counts(reader).is_ok_and(|counts| total(&counts, self.len()) > CELLS)
+            {
+                return Err(too_many(&self.spec.grid[reader].span));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The cells that `counts` make of `len` cells.
+fn total(counts: &[u64], len: usize) -> u64 {
+    counts.iter().cycle().take(len).fold(0, |sum: u64, &count| sum.saturating_add(count))
 }

@@ -15,6 +15,7 @@ use self::blocks::{Block, Blocks};
 use super::identities::{Identity, identity};
 use super::{Project, Result};
 use crate::data::{Digest, Packed};
+use crate::limits::memory;
 
 /// A block is read whole, so this bounds what one wanted entry drags in with it.
 const BLOCK_BYTES: usize = 256 << 10;
@@ -30,6 +31,8 @@ pub struct Cache {
     filling: HashMap<Digest, Block>,
     filled: Vec<Block>,
     newly_looked: HashMap<Digest, Vec<u8>>,
+    /// The bytes of values that are not yet written.
+    waiting: usize,
     too_large: usize,
     /// It is released last, once the files are closed.
     _lock: Option<File>,
@@ -72,6 +75,7 @@ impl Cache {
             filling: HashMap::new(),
             filled: Vec::new(),
             newly_looked: HashMap::new(),
+            waiting: 0,
             too_large: 0,
             _lock: None,
         }
@@ -113,10 +117,14 @@ impl Cache {
     /// Adds an entry at the next `flush`.
     pub fn put(&mut self, topic: Digest, cell: Digest, value: &Packed) {
         let value = value.bytes();
-        if value.len() > LARGEST_VALUE {
+        // It is copied into its block, and twice more by SQLite.
+        let is_too_large =
+            value.len() > LARGEST_VALUE || memory::afford(3 * (self.waiting + value.len()) as u64).is_err();
+        if value.len() > BLOCK_BYTES && is_too_large {
             self.too_large += 1;
             return;
         }
+        self.waiting += value.len();
         let empty = || Block { topic, ..Block::default() };
         let block = self.filling.entry(topic).or_insert_with(empty);
         if !block.keys.is_empty() && block.keys.len() + block.data.len() + value.len() > BLOCK_BYTES {
@@ -143,6 +151,7 @@ impl Cache {
         self.filled.extend(self.filling.drain().map(|(_, block)| block));
         self.entries.write(&self.filled)?;
         self.filled.clear();
+        self.waiting = 0;
         Ok(())
     }
 
@@ -163,7 +172,8 @@ impl Cache {
         let entries = self.entries.damage.drain(..).map(|damage| format!("{damage}; what it lost is computed again"));
         let looked = self.looked.damage.drain(..);
         let looked = looked.map(|damage| format!("{damage}; a new seal may not know every cell that has been tried"));
-        let too_large = (std::mem::take(&mut self.too_large) > 0).then(|| "a value over 999 MB is not cached".into());
+        let too_large = (std::mem::take(&mut self.too_large) > 0)
+            .then(|| "a value over 999 MB, or too large to copy within `--memory`, is not cached".into());
         let mut warnings: Vec<_> = entries.chain(looked).chain(too_large).collect();
         warnings.dedup();
         warnings
