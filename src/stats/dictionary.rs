@@ -49,12 +49,8 @@ impl Dictionary {
         let flat = |place: usize| &words[place * width..][..width];
         numbers.resize(count, 0);
         if !self.ty.is_inline() {
-            let (mut folded, mut key) = (Ragged::default(), Vec::new());
-            for place in 0..count {
-                key.clear();
-                Item::new(&self.ty, flat(place)).fold_into(&mut key)?;
-                folded.push(&key)?;
-            }
+            let mut folded = Ragged::default();
+            (0..count).try_for_each(|place| folded.push_with(|key| Item::new(&self.ty, flat(place)).fold_into(key)))?;
             self.enter_all(|place| folded.get(place), &mut numbers, row, |_| 1)?;
         } else if self.has_codes() && (write_codes(words, width, &mut numbers) as usize) < self.direct.len() {
             // SAFETY: every code is within `direct`, and each entry of that is within `tallies`.
@@ -101,10 +97,11 @@ impl Dictionary {
 
     /// The number of a key, which is added if it is new.
     fn number(&mut self, key: &[u64], row: u64) -> Result<u32> {
-        let number = match self.has_codes().then(|| code_of(key)).filter(|&code| code < self.most_direct) {
+        let code =
+            self.has_codes().then(|| code_of(key)).filter(|&code| code < self.most_direct).map(|code| code as usize);
+        let number = match code {
             None => self.keys.number(key)?,
             Some(code) => {
-                let code = code as usize;
                 self.direct.resize(self.direct.len().max((code + 1).next_power_of_two()), 0);
                 self.direct[code].checked_sub(1).map_or_else(|| self.keys.push(key), Ok)?
             }
@@ -114,8 +111,8 @@ impl Dictionary {
                 memory::reserve(list, 1)?;
                 list.push(first);
             }
-            if self.has_codes() && code_of(key) < self.most_direct {
-                self.direct[code_of(key) as usize] = number + 1;
+            if let Some(code) = code {
+                self.direct[code] = number + 1;
             }
         }
         Ok(number)

@@ -62,7 +62,8 @@ pub fn code(words: Ir) -> Ir {
     let Type::Record(names) = &ty else { return code };
     let mut fields: Vec<_> = names.iter().map(|field| &*field.0).zip(code.parts()).collect();
     // It can take far longer than the rest, so it is a node of its own, which reading another field leaves out.
-    let radius = native("covering radius", vec![fields[4].1.clone(), fields[2].1.len()], count, |call| {
+    let [weights, basis] = [2, 4].map(|place| fields[place].1.clone());
+    let radius = native("covering radius", vec![basis, weights.len()], count, |call| {
         let basis = call.arg(0).content().map(|basis| basis.items().map(|word| word.word().bits).collect::<Vec<_>>());
         let radius = basis.map(|basis| covering_radius(&basis, call.arg(1).int() as u32 - 1, call.watch));
         call.out.optional(radius.transpose()?.map(i64::from), 1, Out::int);
@@ -108,7 +109,7 @@ pub fn decides(tally: Ir) -> Ir {
         ("errors", Type::Int),
     ]);
     native("decides", vec![tally], ty, |call| {
-        let (mut classes, mut mixed, mut errors) = (0, (0, Vec::new()), 0);
+        let (mut classes, mut mixed, mut mixed_words, mut errors) = (0, 0, Vec::new(), 0);
         let mut entries = entries(call.arg(0)).peekable();
         while let Some((key, _, first)) = entries.next() {
             let (mut rows, mut commonest) = (first, first);
@@ -116,13 +117,13 @@ pub fn decides(tally: Ir) -> Ir {
                 (rows, commonest) = (rows + count, commonest.max(count));
             }
             if rows > commonest {
-                memory::reserve(&mut mixed.1, key.words.len())?;
-                mixed.1.extend_from_slice(key.words);
-                mixed.0 += 1;
+                memory::reserve(&mut mixed_words, key.words.len())?;
+                mixed_words.extend_from_slice(key.words);
+                mixed += 1;
             }
             (classes, errors) = (classes + 1, errors + rows - commonest);
         }
-        let (ty, flat) = (call.ty().parts().nth(2).unwrap_or(&Type::Nothing), [mixed.1.as_ptr() as u64, mixed.0]);
+        let (ty, flat) = (call.ty().parts().nth(2).unwrap_or(&Type::Nothing), [mixed_words.as_ptr() as u64, mixed]);
         let keys = Item::new(ty, &flat);
         call.out.optional((classes > 0).then_some(keys.len() == 0), 1, Out::bool);
         call.out.int(classes);

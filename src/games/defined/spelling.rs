@@ -2,7 +2,8 @@
 
 use crate::data::{Arena, Item, Out, Type};
 use crate::games::Caller;
-use crate::limits::{Result, memory};
+use crate::limits::Result;
+use crate::theory::ragged::Ragged;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
@@ -28,15 +29,15 @@ pub enum Batch<'a> {
     Inline(&'a [u64], usize),
     /// The flat words of each.
     Sequences(&'a [[u64; 2]]),
-    /// End to end, and where each starts and the last ends.
-    Folded(&'a [u64], &'a [usize]),
+    Folded(&'a Ragged<u64>),
 }
 
 /// Room for what cannot be read in place.
 #[derive(Default)]
 pub struct Folds {
+    folded: Ragged<u64>,
+    /// A position that has been unfolded, and what it points to.
     words: Vec<u64>,
-    bounds: Vec<usize>,
     arena: Arena,
 }
 
@@ -72,15 +73,13 @@ impl Spelling {
     }
 
     fn folded<'a>(&self, words: &[u64], count: usize, folds: &'a mut Folds) -> Result<Batch<'a>> {
-        folds.words.clear();
-        folds.bounds.clear();
-        memory::reserve(&mut folds.bounds, count + 1)?;
-        folds.bounds.push(0);
+        folds.folded.clear();
         for place in 0..count {
-            Item::new(&self.ty, &words[place * self.width..][..self.width]).fold_into(&mut folds.words)?;
-            folds.bounds.push(folds.words.len());
+            folds
+                .folded
+                .push_with(|key| Item::new(&self.ty, &words[place * self.width..][..self.width]).fold_into(key))?;
         }
-        Ok(Batch::Folded(&folds.words, &folds.bounds))
+        Ok(Batch::Folded(&folds.folded))
     }
 
     /// Spells one flat position.
@@ -126,7 +125,7 @@ impl<'a> Batch<'a> {
         match *self {
             Self::Inline(words, width) => &words[place * width..][..width],
             Self::Sequences(all) => sequence(&all[place]),
-            Self::Folded(words, bounds) => &words[bounds[place]..bounds[place + 1]],
+            Self::Folded(all) => all.get(place),
         }
     }
 }
